@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { egressRule } from '../egress-rule.ts';
 import { podSettings } from './pod-settings.ts';
 import { MiB } from './quantity.ts';
 import { durationOfAtLeast, memoryOfAtLeast, objectName, passedOn, stringMap, withRules } from './values.ts';
@@ -70,11 +71,10 @@ const queue = z.strictObject({
 
 const egressTargets = z
   .array(
-    z
-      .string()
+    egressRule
       .max(300)
       .regex(
-        /^[^\s/@?#,]+(\/\d{1,3}\]?(:\d{1,5})?)?$/,
+        /^[^\s/@?#,]+(\/\d{1,3}\]?(:[-\d]+)?)?$/,
         'expected a name, *.name, address or range, with an optional :port and no scheme or path',
       ),
   )
