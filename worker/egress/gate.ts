@@ -5,7 +5,7 @@ import { createServer as createHttpServer, type RequestListener } from 'node:htt
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { RenderError } from '../../api/errors.ts';
 import { type Dialer, splice } from './dial.ts';
-import { GRANTED, REFUSED, readBytes, readTarget } from './socks.ts';
+import { GRANTED, peek, REFUSED, readTarget } from './socks.ts';
 import { formatTarget, type Target } from './target.ts';
 import { MAX_HEADER_BYTES, needsTunnel, type UpstreamProxy } from './upstream.ts';
 
@@ -138,8 +138,7 @@ export class Gate {
 
   async #viaProxy(browser: Socket, target: Target, proxy: UpstreamProxy): Promise<void> {
     browser.write(GRANTED);
-    const firstBytes = await readBytes(browser);
-    browser.unshift(firstBytes);
+    const firstBytes = await peek(browser, 1);
     this.#router.count('connected');
     const agent = tie(browser, proxy.createAgent());
     const onBytes = this.#counter(browser);

@@ -11,13 +11,21 @@ const CONNECT_BY_NAME = Buffer.from([VERSION, 1, 0, 3]);
 export const GRANTED = Buffer.from([VERSION, 0, 0, 1, 0, 0, 0, 0, 0, 0]);
 export const REFUSED = Buffer.from([VERSION, 2, 0, 1, 0, 0, 0, 0, 0, 0]);
 
-/** The next `size` bytes, or without a size whatever comes next. */
-export async function readBytes(socket: Socket, size?: number): Promise<Buffer> {
-  for (;;) {
-    const bytes: Buffer | null = socket.read(size);
-    if (bytes) return bytes;
-    await once(socket, 'readable');
+/** What has arrived, as soon as that is `least` bytes or more. It stays in the stream. */
+export async function peek(socket: Socket, least: number): Promise<Buffer> {
+  let bytes = Buffer.alloc(0);
+  while (bytes.length < least) {
+    const chunk: Buffer | null = socket.read();
+    if (chunk) bytes = Buffer.concat([bytes, chunk]);
+    else await once(socket, 'readable');
   }
+  socket.unshift(bytes);
+  return bytes;
+}
+
+async function readBytes(socket: Socket, size: number): Promise<Buffer> {
+  await peek(socket, size);
+  return socket.read(size);
 }
 
 /** Reads the handshake up to the point where the client waits for `GRANTED` or `REFUSED`. */
