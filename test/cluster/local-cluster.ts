@@ -3,6 +3,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
 import { API_SERVER_PORT, HOST_ADDRESS } from './addresses.ts';
 import { Credentials } from './credentials.ts';
 import { API_SERVER, CONTROLLER_MANAGER, ETCD, SCHEDULER } from './daemons.ts';
@@ -68,6 +69,12 @@ export class LocalCluster extends Kubectl implements AsyncDisposable {
       this.#namespaces.start(name, command);
     }
     await this.#waitFor('--raw', '/api/v1/namespaces/default/serviceaccounts/default');
+  }
+
+  /** Adds the stand-in that runs the pods of every Node. */
+  async startPodRunner(): Promise<void> {
+    await this.#credentials.writeKubeconfig('node', INNER_URL, this.#credentials.loginOf('admin'));
+    this.#namespaces.start('node', [process.execPath, fileURLToPath(new URL('node/main.ts', import.meta.url))]);
   }
 
   async addNodes(...shapes: NodeShape[]): Promise<void> {

@@ -66,8 +66,8 @@ export class Namespaces {
   }
 
   /** Opens a port on the machine's loopback that leads to an address inside. A socket keeps the network it was made in. */
-  async forward(to: Address, port = 0): Promise<number> {
-    const listener = createServer().listen(port, '127.0.0.1');
+  async forward(to: Address): Promise<number> {
+    const listener = createServer().listen(0, '127.0.0.1');
     await once(listener, 'listening');
     const opened = (listener.address() as AddressInfo).port;
     await new Promise((sent) => this.#init.send({ kind: 'forward', to } satisfies Order, listener, sent));
