@@ -4,8 +4,9 @@ import { once } from 'node:events';
 import { createServer as createHttpServer, type RequestListener } from 'node:http';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { RenderError } from '../../api/errors.ts';
-import { type Dialer, splice } from './dial.ts';
+import type { Dialer } from './dial.ts';
 import { GRANTED, peek, REFUSED, readTarget } from './socks.ts';
+import { readInto, splice } from './splice.ts';
 import { formatTarget, type Target } from './target.ts';
 import { MAX_HEADER_BYTES, needsTunnel, type UpstreamProxy } from './upstream.ts';
 
@@ -129,11 +130,13 @@ export class Gate {
   }
 
   async #direct(browser: Socket, target: Target, addresses: readonly string[]): Promise<void> {
-    const origin = tie(browser, this.#router.dial(addresses, target.port));
+    const onBytes = this.#counter(browser);
+    const onread = readInto(browser, () => origin.resume(), onBytes);
+    const origin: Socket = tie(browser, this.#router.dial(addresses, target.port, onread));
     await once(origin, 'connect');
     browser.write(GRANTED);
     this.#router.count('connected');
-    splice(browser, origin, this.#counter(browser));
+    splice(browser, origin, onBytes);
   }
 
   async #viaProxy(browser: Socket, target: Target, proxy: UpstreamProxy): Promise<void> {

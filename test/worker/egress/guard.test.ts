@@ -1,4 +1,5 @@
 // The guard on its own, with a SOCKS client in Chrome's place. Whatever it dials ends at this file's loopback listener.
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { networkInterfaces } from 'node:os';
@@ -28,9 +29,9 @@ async function start({ egress = {}, resolver = async () => [PUBLIC], serve = (so
     egress: { allow: [], deny: [], public: true, ...egress },
     registry,
     resolver: (host) => resolver(seen.resolved.push(host)),
-    dialer: (addresses) => {
+    dialer: (addresses, _port, onread) => {
       seen.dialled.push(...addresses);
-      return dial(['127.0.0.1'], originPort);
+      return dial(['127.0.0.1'], originPort, onread);
     },
   });
   const hooks = {
@@ -132,11 +133,19 @@ test('a handshake that comes a byte at a time works, and one that is not SOCKS i
   expect(await buffer(stranger)).toHaveLength(0);
 });
 
-test('all that the origin sent before it closed arrives', async () => {
-  const size = 32 * 1024 * 1024;
-  const { seen, answer } = await start({ serve: (socket) => socket.end(Buffer.alloc(size)) });
-  expect((await answer('example.org')).length).toBe(GRANTED.length + size);
-  expect(seen.bytes).toBe(size);
+test('a browser that is slow to read holds the origin back, and then gets every byte in order', async () => {
+  const body = randomBytes(64 * 1024 * 1024);
+  const { seen, ask } = await start({ serve: (socket) => socket.end(body) });
+  const socket = ask('example.org');
+  let before = -1;
+  await eventually(() => {
+    const stalled = seen.bytes > 0 && seen.bytes === before;
+    before = seen.bytes;
+    expect(stalled).toBe(true);
+  });
+  expect(seen.bytes).toBeLessThan(body.length / 2);
+  expect((await buffer(socket)).subarray(2 + GRANTED.length).equals(body)).toBe(true);
+  expect(seen.bytes).toBe(body.length);
 });
 
 test("an origin's reset reaches the browser as a reset, not as the end of a body", async () => {
