@@ -34,6 +34,8 @@ export type ErrorCode = keyof typeof ERRORS;
 export interface FailedRequest {
   url: string;
   reason: string;
+  /** Absent when no answer came. */
+  status?: number;
 }
 
 /** What a problem document holds beside its code and detail. */

@@ -78,6 +78,10 @@ const commonOptions = {
     .optional()
     .describe('The CSS media type. By default `print` for a PDF, else `screen`.'),
   colorScheme: anyCaseEnum(['light', 'dark']).optional().describe('The value of `prefers-color-scheme`.'),
+  mediaFeatures: z
+    .record(z.string(), z.string())
+    .default({})
+    .describe('Other media features, such as `{"prefers-reduced-motion": "reduce"}`.'),
   locale: locale.optional().describe('A language tag such as `de-DE`, for `Intl` and `Accept-Language`.'),
   timezone: timezone.optional().describe('An IANA time zone such as `Europe/Berlin`.'),
   javascript: z.boolean().default(true).describe("Run the page's scripts."),
@@ -112,6 +116,10 @@ export const pdfOptions = z.strictObject({
   format: anyCaseEnum(PAPER_FORMATS).optional().describe("The paper. By default the page's `@page` size, else A4."),
   width: paperSide.optional().describe("The paper's width, in place of the format's."),
   height: paperSide.optional().describe("The paper's height, in place of the format's."),
+  preferCssPageSize: z
+    .boolean()
+    .default(false)
+    .describe("The page's `@page` size wins over `format`, `width` and `height`."),
   landscape: z.boolean().default(false).describe('Turn the paper.'),
   margin: z
     .union([length.transform((all) => ({ top: all, right: all, bottom: all, left: all })), marginSides])
@@ -129,6 +137,7 @@ export const pdfOptions = z.strictObject({
     .describe('HTML for the top of each page. The classes `pageNumber`, `totalPages`, `title` and `date` are filled.'),
   footer: z.string().optional().describe('Like `header`, for the bottom of each page.'),
   background: z.boolean().default(true).describe('Print background colours and images.'),
+  transparent: z.boolean().default(false).describe('No white behind the pages.'),
   singlePage: z.boolean().default(false).describe('One page, as tall as the content.'),
   tagged: z.boolean().default(false).describe('Add the structure that screen readers use. Slower and larger.'),
   outline: z.boolean().default(false).describe('Add bookmarks from the headings. Implies `tagged`.'),
@@ -155,6 +164,10 @@ export const screenshotOptions = z.strictObject({
 export const htmlOptions = z.strictObject({
   ...commonOptions,
   stripScripts: z.boolean().default(false).describe('Remove scripts, except JSON-LD.'),
+  prerender: z
+    .boolean()
+    .default(false)
+    .describe('Tell the origin that this is a prerenderer, with `X-Prerender: 1` and in the `User-Agent`.'),
   followRedirects: z
     .boolean()
     .default(true)

@@ -7,6 +7,8 @@ export interface RenderReport {
   status: number;
   /** Where the page ended, after redirects, without any login. Absent for inline content that stayed where it was. */
   url?: string;
+  /** For `html` only: the origin's response headers, by lower-case name, without cookies. */
+  headers?: Record<string, string>;
   loadMs: number;
   captureMs: number;
   /** Set when the page was captured at its deadline, under `onTimeout: capture`. */

@@ -1,0 +1,45 @@
+// Turns what Chrome says of a failed page into an error that tells the caller what to do.
+import { formatDuration } from '../../api/duration.ts';
+import { RenderError } from '../../api/errors.ts';
+import { redactUrl } from '../../api/redact.ts';
+import type { PageRequest } from './request-log.ts';
+
+/** The part of a visit that explains a failure. */
+interface Evidence {
+  readonly requests: { readonly page: PageRequest | undefined };
+  readonly egressFailures: ReadonlyMap<string, RenderError>;
+}
+
+/** `host:port`, as the egress guard names it. */
+export function targetOf(text: string): string {
+  const url = URL.parse(text);
+  return `${url?.hostname.replace(/\.$/, '')}:${url?.port || (url?.protocol === 'https:' ? 443 : 80)}`;
+}
+
+export function statusError(url: string, originStatus: number): RenderError {
+  return new RenderError('origin_status', `${redactUrl(url)} answered ${originStatus}.`, { originStatus });
+}
+
+export function timeoutError(timeout: number, waitingFor: string[]): RenderError {
+  const detail = `After ${formatDuration(timeout)} the render was still waiting for ${waitingFor.slice(0, 5).join(', ')}.`;
+  return new RenderError('timeout', detail, { waitingFor });
+}
+
+/** Gives nothing for an error status with an empty body, which Chrome calls a failure but is the origin's answer. */
+export function explainPageFailure({ requests, egressFailures }: Evidence, errorText = ''): RenderError | undefined {
+  const { url = '', response } = requests.page ?? {};
+  const page = redactUrl(url);
+  if (response && response.status >= 400) return undefined;
+  const fromGuard = egressFailures.get(targetOf(url));
+  if (fromGuard) return fromGuard;
+  if (/ERR_(CERT|SSL)_/.test(errorText)) {
+    const advice = 'To trust a private certificate authority, set egress.caBundle.';
+    return new RenderError('origin_certificate', `No secure connection to ${page}: ${errorText}. ${advice}`);
+  }
+  if (response && errorText === 'net::ERR_ABORTED') {
+    const what =
+      response.status === 200 ? `a download of type ${response.mimeType}` : `${response.status} and no content`;
+    return new RenderError('not_a_page', `${page} answered with ${what}.`, { originStatus: response.status });
+  }
+  return new RenderError('origin_unreachable', `${page} could not be loaded: ${errorText}.`);
+}

@@ -1,0 +1,3 @@
+export function hasMatch(selector: string): boolean {
+  return document.querySelector(selector) !== null;
+}

@@ -1,0 +1,109 @@
+// Pauses requests to change or fail them. That costs each a round trip, so it is on only for the options that need it.
+import { forget, type Protocol, type Session } from '../chrome/protocol.ts';
+import { matchesPattern } from '../egress/blocking.ts';
+import { findAsset } from '../tab/inline-origin.ts';
+import type { Visit } from './visit.ts';
+
+type Paused = Protocol.Fetch.RequestPausedEvent;
+
+export interface Redirect {
+  status: number;
+  url: string;
+  headers: Record<string, string>;
+}
+
+export class Interception {
+  readonly #visit: Visit;
+  readonly #pageUrl: URL;
+  readonly #headers: Record<string, string>;
+  readonly #patterns: Protocol.Fetch.RequestPattern[];
+  readonly #redirect = Promise.withResolvers<Redirect>();
+
+  /** `headers` go to the origin of `pageUrl`, and nowhere else. */
+  constructor(visit: Visit, pageUrl: string, headers: Record<string, string>) {
+    this.#visit = visit;
+    this.#pageUrl = new URL(pageUrl);
+    this.#headers = headers;
+    this.#patterns = this.#choosePatterns();
+  }
+
+  /** Resolves when the page redirects and the caller has asked not to follow. */
+  get redirect(): Promise<Redirect> {
+    return this.#redirect.promise;
+  }
+
+  async attach(session: Session): Promise<void> {
+    if (this.#patterns.length === 0) return;
+    const { subscriptions } = this.#visit;
+    subscriptions.on(session, 'Fetch.requestPaused', (paused) => forget(this.#answer(session, paused)));
+    subscriptions.defer(() => forget(session.send('Fetch.disable')));
+    await session.send('Fetch.enable', { patterns: this.#patterns });
+  }
+
+  #choosePatterns(): Protocol.Fetch.RequestPattern[] {
+    const { kind, source, options } = this.#visit.request;
+    const urlPattern = `${this.#pageUrl.origin}/*`;
+    const patterns: Protocol.Fetch.RequestPattern[] = [];
+    const hasBase = source.type === 'inline' && options.baseUrl !== undefined;
+    if (options.block.urls.length + options.block.resourceTypes.length > 0) patterns.push({});
+    else if (hasBase || Object.keys(this.#headers).length > 0) patterns.push({ urlPattern });
+    else if (kind === 'html' && options.prerender) patterns.push({ urlPattern, resourceType: 'Document' });
+    if (kind === 'html' && !options.followRedirects)
+      patterns.push({ resourceType: 'Document', requestStage: 'Response' });
+    return patterns;
+  }
+
+  #answer(session: Session, paused: Paused): Promise<unknown> {
+    const { requestId } = paused;
+    const isPage = paused.resourceType === 'Document' && paused.frameId === this.#visit.tab.frameId;
+    const isResponse = paused.responseStatusCode !== undefined || paused.responseErrorReason !== undefined;
+    const redirect = isPage && isResponse && redirectOf(paused);
+    if (redirect) {
+      this.#redirect.resolve(redirect);
+      return session.send('Fetch.fulfillRequest', { requestId, responseCode: 200, body: '' });
+    }
+    if (isResponse) return session.send('Fetch.continueRequest', { requestId });
+    if (!isPage && this.#isBlocked(paused)) {
+      return session.send('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' });
+    }
+    return session.send('Fetch.continueRequest', { requestId, ...this.#changes(paused, isPage) });
+  }
+
+  #isBlocked({ request, resourceType, networkId }: Paused): boolean {
+    const { urls, resourceTypes } = this.#visit.request.options.block;
+    // The Fetch domain calls fetch() and EventSource "XHR". The Network domain tells them apart.
+    const type = (this.#visit.requests.typeOf(networkId) ?? resourceType).toLowerCase();
+    return resourceTypes.some((name) => name === type) || urls.some((pattern) => matchesPattern(pattern, request.url));
+  }
+
+  /** Chrome pauses each hop of a redirect anew, and the changes of one hop do not carry over to the next. */
+  #changes({ request, resourceType }: Paused, isPage: boolean): Partial<Protocol.Fetch.ContinueRequestRequest> {
+    if (URL.parse(request.url)?.origin !== this.#pageUrl.origin) return {};
+    const url = this.#uploadUrl(request.url, isPage);
+    if (url) return { url };
+    const { kind, options } = this.#visit.request;
+    const marksPrerender = kind === 'html' && options.prerender && resourceType === 'Document';
+    const layers = [request.headers, marksPrerender ? { 'X-Prerender': '1' } : {}, this.#headers];
+    const byName = new Map(
+      layers.flatMap(Object.entries).map(([name, value]) => [name.toLowerCase(), { name, value }]),
+    );
+    return { headers: [...byName.values()] };
+  }
+
+  /** With `baseUrl`, the page and its uploads seem to be there, so that modules and fonts need no CORS. */
+  #uploadUrl(url: string, isPage: boolean): string | undefined {
+    const { request, tab, frame } = this.#visit;
+    if (request.source.type !== 'inline' || !request.options.baseUrl) return undefined;
+    if (isPage) return frame.documents === 0 ? tab.inline.url : undefined;
+    const folder = new URL('.', this.#pageUrl).pathname;
+    const { pathname } = new URL(url);
+    const path = pathname.slice(pathname.startsWith(folder) ? folder.length : 1);
+    return findAsset(request.source.assets, path) && tab.inline.url + path;
+  }
+}
+
+function redirectOf({ request, responseStatusCode: status = 0, responseHeaders = [] }: Paused): Redirect | undefined {
+  const headers = Object.fromEntries(responseHeaders.map(({ name, value }) => [name.toLowerCase(), value]));
+  const url = status >= 300 && status < 400 && headers.location && URL.parse(headers.location, request.url)?.href;
+  return url ? { status, url, headers } : undefined;
+}

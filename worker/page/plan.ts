@@ -1,0 +1,50 @@
+// Decides how a render's page gets into its tab.
+import { isUtf8 } from 'node:buffer';
+import sniffEncoding from 'html-encoding-sniffer';
+import { RenderError } from '../../api/errors.ts';
+import type { InlineSource, RenderRequest, StoredFile } from '../../api/render/request.ts';
+import type { InlineContent } from '../tab/inline-origin.ts';
+import type { Stage } from '../tab/route.ts';
+import { isScriptless } from '../tab/scriptless.ts';
+
+export interface Plan {
+  readonly stage: Stage;
+  readonly inline?: InlineContent;
+  /** HTML to write into the parked page. Without it, the tab navigates. */
+  readonly html?: string;
+}
+
+/** Larger documents stream to Chrome over HTTP, and are never whole in this process. */
+const LARGEST_WRITTEN = 2 * 1024 * 1024;
+
+async function readStart(file: StoredFile): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of file.open()) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size >= LARGEST_WRITTEN) break;
+  }
+  return Buffer.concat(chunks);
+}
+
+async function decode({ document, assets }: InlineSource): Promise<InlineContent> {
+  if (typeof document === 'string') return { document: document.replace(/^\uFEFF/, ''), charset: 'UTF-8', assets };
+  const start = await readStart(document);
+  const charset = sniffEncoding(start, { defaultEncoding: 'UTF-8' }) ?? 'UTF-8';
+  if (charset !== 'UTF-8' || start.length < document.size) return { document, charset, assets };
+  if (isUtf8(start)) return { document: new TextDecoder().decode(start), charset, assets };
+  const advice = 'Save it as UTF-8, or name its encoding with <meta charset>.';
+  throw new RenderError('invalid_request', `index.html is not valid UTF-8. ${advice}`, { field: 'index.html' });
+}
+
+export async function planFor({ source, options }: RenderRequest): Promise<Plan> {
+  if (source.type === 'url') return { stage: 'blank' };
+  const inline = await decode(source);
+  if (options.baseUrl) return { stage: 'blank', inline };
+  const html = inline.document;
+  if (typeof html !== 'string' || html.length > LARGEST_WRITTEN) return { stage: 'inline', inline };
+  // A phone's layout keeps the zoom of the page before.
+  const scriptless = !options.waitFor.expression && !options.viewport?.mobile && isScriptless(html);
+  return { stage: scriptless ? 'scriptless' : 'inline', inline, html };
+}

@@ -1,0 +1,114 @@
+// One render in one tab, top to bottom: plan, open, wait, capture, report.
+import { addAbortListener } from 'node:events';
+import { RenderError } from '../../api/errors.ts';
+import type { RenderReport, RenderResult } from '../../api/render/result.ts';
+import type { RenderJob } from '../../server/slots.ts';
+import { untilAborted, withinTime } from '../abort.ts';
+import { captureHtml, EMPTY_HTML } from '../capture/html.ts';
+import type { Output } from '../capture/output.ts';
+import { capturePdf } from '../capture/pdf.ts';
+import { captureScreenshot } from '../capture/screenshot.ts';
+import { forget } from '../chrome/protocol.ts';
+import { setStage } from '../tab/scrub.ts';
+import type { Tab } from '../tab/tab.ts';
+import { readConsoleErrors } from './console.ts';
+import { timeoutError } from './failures.ts';
+import type { Redirect } from './interception.ts';
+import { openPage } from './open.ts';
+import { viewportOf } from './overrides.ts';
+import { type Plan, planFor } from './plan.ts';
+import { holdsPage } from './settled.ts';
+import { Visit } from './visit.ts';
+import { waitForPage } from './wait.ts';
+
+/** Under `onTimeout: capture`, the capture gets this long after the deadline. */
+const LATE_CAPTURE_TIME = 5000;
+/** A page that spins cannot be asked for its console. */
+const CONSOLE_TIME = 250;
+
+async function load(visit: Visit, plan: Plan): Promise<Redirect | undefined> {
+  const redirect = await openPage(visit, plan);
+  if (redirect) return redirect;
+  await waitForPage(visit);
+  if (!visit.request.options.failOn.exception) return undefined;
+  const thrown = (await readConsoleErrors(visit.tab.session)).find((error) => error.uncaught);
+  if (thrown) throw new RenderError('page_exception', `A script of the page threw ${thrown.text}`);
+  return undefined;
+}
+
+function capture({ tab, request, requests }: Visit): Promise<Output> {
+  if (request.kind === 'pdf') return capturePdf(tab.session, request.options);
+  if (request.kind === 'screenshot') return captureScreenshot(tab.session, request.options, viewportOf(request));
+  // For an error status with no body, Chrome shows a page of its own.
+  const isEmpty = requests.page?.error === 'net::ERR_HTTP_RESPONSE_CODE_FAILURE';
+  return isEmpty ? Promise.resolve(EMPTY_HTML) : captureHtml(tab.session, request.options);
+}
+
+function findings(visit: Visit, redirect?: Redirect): Omit<RenderReport, 'loadMs' | 'captureMs' | 'timedOut'> {
+  const { tab, request, requests, frame, egressFailures, failedRequests } = visit;
+  const answer = redirect ?? requests.page?.response;
+  const url = redirect?.url ?? frame.url;
+  const headers = Object.entries(answer?.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]);
+  return {
+    status: answer?.status ?? 200,
+    url: url?.startsWith(tab.inline.url) ? undefined : url?.replace(/^(https?:\/\/)[^/?#]*@/, '$1'),
+    headers:
+      request.kind === 'html' ? Object.fromEntries(headers.filter(([name]) => name !== 'set-cookie')) : undefined,
+    refused: [...egressFailures].flatMap(([target, error]) => (error.code === 'egress_denied' ? target : [])),
+    failedRequests,
+  };
+}
+
+async function loadAndCapture(visit: Visit, plan: Plan, timeout: number, deadline: number): Promise<RenderResult> {
+  const { tab, request, requests, frame } = visit;
+  const late = (): RenderError => {
+    const urls = requests.pending.filter(holdsPage).map(({ url }) => visit.describe(url));
+    return timeoutError(timeout, [...urls.slice(0, 20), visit.awaiting]);
+  };
+  const step = <T>(work: Promise<T>, time: number): Promise<T> =>
+    withinTime(untilAborted(work, visit.failed), time, late);
+
+  const start = performance.now();
+  let timedOut = false;
+  const redirect = await step(load(visit, plan), deadline - start).catch((error) => {
+    if (error.code !== 'timeout' || request.options.onTimeout !== 'capture' || frame.documents === 0) throw error;
+    timedOut = true;
+    tab.residue.raise('timed out');
+    forget(tab.session.send('Runtime.terminateExecution'));
+    forget(tab.session.send('Page.stopLoading'));
+    return undefined;
+  });
+  const loaded = performance.now();
+  visit.awaiting = 'the capture';
+  const output = redirect ? EMPTY_HTML : await step(capture(visit), timedOut ? LATE_CAPTURE_TIME : deadline - loaded);
+  const timings = { loadMs: loaded - start, captureMs: performance.now() - loaded, timedOut };
+  return { ...output, report: { ...findings(visit, redirect), ...timings } };
+}
+
+/** Adds what the page itself said to an error that is about the page. */
+async function explain(error: unknown, { tab, failedRequests }: Visit): Promise<unknown> {
+  if (tab.ended.aborted) return tab.ended.reason;
+  if (!(error instanceof RenderError) || error.code === 'client_closed') return error;
+  const errors = await withinTime(readConsoleErrors(tab.session), CONSOLE_TIME, () => error).catch(() => []);
+  if (errors.length > 0) error.facts.consoleErrors = errors.map(({ text }) => text);
+  if (failedRequests.length > 0) error.facts.failedRequests = failedRequests;
+  return error;
+}
+
+export async function renderInTab(tab: Tab, job: RenderJob, blockTrackers: boolean): Promise<RenderResult> {
+  const { request, timeout, signal } = job;
+  const deadline = performance.now() + timeout;
+  const plan = await planFor(request);
+  await withinTime(untilAborted(setStage(tab, plan.stage), tab.ended), timeout, () =>
+    timeoutError(timeout, ['the tab']),
+  );
+
+  using visit = new Visit(tab, request, request.options.block.trackers ?? blockTrackers);
+  for (const end of [signal, tab.ended]) visit.subscriptions.use(addAbortListener(end, () => visit.fail(end.reason)));
+  try {
+    return await loadAndCapture(visit, plan, timeout, deadline);
+  } catch (error) {
+    visit.fail(error);
+    throw await explain(error, visit);
+  }
+}

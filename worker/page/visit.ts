@@ -1,0 +1,149 @@
+import { getDomain } from 'tldts';
+import { type FailedRequest, RenderError } from '../../api/errors.ts';
+import { LIMITS } from '../../api/limits.ts';
+import { formatMemory } from '../../api/pool/quantity.ts';
+import { redactUrl } from '../../api/redact.ts';
+import type { RenderRequest } from '../../api/render/request.ts';
+import { matchesStatus } from '../../api/render/values.ts';
+import { CDPSessionEvent, forget, type Session } from '../chrome/protocol.ts';
+import { isTracker } from '../egress/blocking.ts';
+import type { EgressFailure } from '../egress/gate.ts';
+import { formatTarget } from '../egress/target.ts';
+import type { Occupant, Tab } from '../tab/tab.ts';
+import { explainPageFailure, statusError, targetOf } from './failures.ts';
+import { MainFrame } from './main-frame.ts';
+import { type PageRequest, RequestLog } from './request-log.ts';
+import { Subscriptions } from './subscriptions.ts';
+
+/** Failures that the page or the caller asked for. */
+const INTENDED_FAILURE = /ERR_ABORTED|ERR_BLOCKED_BY_CLIENT/;
+
+/** One render's stay in a tab: what its page is doing, and whether that has made the render fail. */
+export class Visit implements Occupant, Disposable {
+  readonly tab: Tab;
+  readonly request: RenderRequest;
+  readonly subscriptions = new Subscriptions();
+  readonly requests: RequestLog;
+  readonly frame: MainFrame;
+  /** The main frame's session, and those of frames in other processes. */
+  readonly frameSessions: Set<Session>;
+  readonly failedRequests: FailedRequest[] = [];
+  /** By `host:port`. */
+  readonly egressFailures = new Map<string, RenderError>();
+  /** What the render waits for apart from requests, for the message at the deadline. */
+  awaiting = 'the page to load';
+  /** Set once the page's URL is known. */
+  interception: { attach(session: Session): Promise<void> } | undefined;
+  readonly #blockTrackers: boolean;
+  readonly #failure = new AbortController();
+  #onChange: (() => void) | undefined;
+  #fetchedBytes = 0;
+
+  constructor(tab: Tab, request: RenderRequest, blockTrackers: boolean) {
+    this.tab = tab;
+    this.request = request;
+    this.#blockTrackers = blockTrackers;
+    this.frameSessions = new Set([tab.session]);
+    this.requests = new RequestLog(this.subscriptions, tab.frameId, {
+      onResponse: (entry) => this.#onResponse(entry),
+      onEnd: (entry) => this.#onEnd(entry),
+    });
+    this.requests.follow(tab.session);
+    this.frame = new MainFrame(tab, this.subscriptions, {
+      onChange: () => this.#onChange?.(),
+      onDocument: (failed) => this.#onDocument(failed),
+    });
+    tab.occupant = this;
+  }
+
+  /** Aborts with the error that the render ends with. */
+  get failed(): AbortSignal {
+    return this.#failure.signal;
+  }
+
+  fail(error: unknown): void {
+    this.#failure.abort(error);
+  }
+
+  /** Resolves when the condition holds, looking again whenever the frame or a request moves on. One caller at a time. */
+  until(condition: () => boolean): Promise<void> {
+    return new Promise((resolve) => {
+      this.#onChange = () => condition() && resolve();
+      this.#onChange();
+    });
+  }
+
+  /** A URL as the caller may be shown it. An upload is known to them by its path alone. */
+  describe(url: string): string {
+    return url.startsWith(this.tab.inline.url) ? new URL(url).pathname : redactUrl(url);
+  }
+
+  isBlocked(host: string): boolean {
+    if (!this.#blockTrackers || !isTracker(host)) return false;
+    // The connection for the page itself may be asked for before Chrome has reported the request.
+    const { source } = this.request;
+    const pages = [source.type === 'url' ? source.url : undefined, this.requests.page?.url];
+    return !pages.some((url) => url && getDomain(url) === getDomain(host));
+  }
+
+  onFailure({ error, ...target }: EgressFailure): void {
+    if (this.egressFailures.size < LIMITS.listItems) this.egressFailures.set(formatTarget(target), error);
+  }
+
+  onBytes(count: number): void {
+    this.#fetchedBytes += count;
+    if (this.#fetchedBytes <= LIMITS.fetchedBytes) return;
+    this.fail(
+      new RenderError('too_large', `The page fetched more than the limit of ${formatMemory(LIMITS.fetchedBytes)}.`),
+    );
+  }
+
+  onChild(session: Session, type: string): void {
+    this.requests.follow(session);
+    if (this.interception) forget(this.interception.attach(session));
+    if (type === 'iframe') this.frameSessions.add(session);
+    this.subscriptions.on(session, CDPSessionEvent.Disconnected, () => {
+      this.frameSessions.delete(session);
+      this.requests.abandon((entry) => entry.session === session);
+    });
+  }
+
+  [Symbol.dispose](): void {
+    this.tab.occupant = undefined;
+    this.subscriptions.dispose();
+  }
+
+  #onDocument(failed: boolean): void {
+    if (this.frame.documents > 1) {
+      // The page before may have run its pagehide handlers in another process, at any time.
+      this.tab.residue.raise('second document');
+      this.requests.abandon((entry) => !entry.isPage);
+    }
+    const error = failed && explainPageFailure(this, this.requests.page?.error);
+    if (error) this.fail(error);
+  }
+
+  #onResponse({ isPage, url, response }: PageRequest): void {
+    const { kind, options } = this.request;
+    const failing = options.failOn.status ?? (kind === 'html' ? [] : ['4xx', '5xx']);
+    if (isPage && response && matchesStatus(failing, response.status)) this.fail(statusError(url, response.status));
+    this.#onChange?.();
+  }
+
+  #onEnd(entry: PageRequest): void {
+    const failure = entry.isPage ? undefined : this.#failureOf(entry);
+    if (failure && this.failedRequests.length < LIMITS.listItems) this.failedRequests.push(failure);
+    if (failure && this.request.options.failOn.missingResource) {
+      this.fail(new RenderError('resource_failed', `The page could not load ${failure.url}: ${failure.reason}`));
+    }
+    this.#onChange?.();
+  }
+
+  #failureOf({ url, response, error }: PageRequest): FailedRequest | undefined {
+    if (response && response.status >= 400) {
+      return { url: this.describe(url), reason: `status ${response.status}`, status: response.status };
+    }
+    if (!error || INTENDED_FAILURE.test(error) || this.isBlocked(URL.parse(url)?.hostname ?? '')) return undefined;
+    return { url: this.describe(url), reason: this.egressFailures.get(targetOf(url))?.message ?? error };
+  }
+}

@@ -1,0 +1,62 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { RenderError } from '../../api/errors.ts';
+import type { CommonOptions } from '../../api/render/options.ts';
+import { callSource, evaluateSource, ScriptError } from '../chrome/evaluate.ts';
+import { hasMatch } from './in-page/selector.ts';
+import { settled } from './settled.ts';
+import type { Visit } from './visit.ts';
+
+const NETWORK_IDLE_TIME = 500;
+const POLL_INTERVAL = 20;
+
+async function networkIdle(visit: Visit, allowed: number): Promise<void> {
+  const { frame, requests } = visit;
+  let idleSince = performance.now();
+  let started = requests.started;
+  while (performance.now() - idleSince < NETWORK_IDLE_TIME) {
+    await sleep(POLL_INTERVAL, undefined, { signal: visit.failed });
+    const busy = requests.pending.length > allowed || requests.started - started > allowed;
+    if (busy || !frame.loaded) idleSince = performance.now();
+    started = requests.started;
+  }
+}
+
+const WAITS: Readonly<Record<CommonOptions['waitUntil'], (visit: Visit) => Promise<void>>> = {
+  settled,
+  domcontentloaded: (visit) => visit.until(() => visit.frame.parsed),
+  load: (visit) => visit.until(() => visit.frame.loaded),
+  networkidle0: (visit) => networkIdle(visit, 0),
+  networkidle2: (visit) => networkIdle(visit, 2),
+};
+
+/** Polled from here, so that it lasts through navigations and works with the page's scripts off. */
+async function untilTruthy(visit: Visit, field: string, source: string): Promise<void> {
+  visit.awaiting = field;
+  const check = (): Promise<unknown> =>
+    evaluateSource(visit.tab.session, source).catch((error) => {
+      // Other errors mean "not yet": an object that a script has still to define, or a document that was just replaced.
+      if (!(error instanceof ScriptError && error.message.startsWith('SyntaxError'))) return false;
+      throw new RenderError('invalid_request', `${field}: ${error.message}`, { field });
+    });
+  while (!(await check())) await sleep(POLL_INTERVAL, undefined, { signal: visit.failed });
+}
+
+export async function waitForPage(visit: Visit): Promise<void> {
+  const { waitUntil, waitFor } = visit.request.options;
+  await WAITS[waitUntil](visit);
+  const { selector, expression, delay } = waitFor;
+  if (selector) await untilTruthy(visit, 'waitFor.selector', callSource(hasMatch, selector));
+  if (expression) {
+    await untilTruthy(
+      visit,
+      'waitFor.expression',
+      `(async () => !!(await (${expression.replace(/[\s;]+$/, '')}\n)))()`,
+    );
+  }
+  if (delay) {
+    visit.awaiting = 'waitFor.delay';
+    await sleep(delay, undefined, { signal: visit.failed });
+  }
+  // What was waited for may have brought images and fonts of its own.
+  if (waitUntil === 'settled' && (selector || expression || delay)) await settled(visit);
+}

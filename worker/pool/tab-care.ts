@@ -1,0 +1,117 @@
+// What is done to a tab while no render is in it: opening, the health check, and keeping or discarding it.
+import type { Counter } from 'prom-client';
+import type { PoolSpec } from '../../api/pool/spec.ts';
+import type { RenderJob } from '../../server/slots.ts';
+import { untilAborted, withinTime } from '../abort.ts';
+import type { Browser } from '../chrome/browser.ts';
+import { evaluate, evaluateSource } from '../chrome/evaluate.ts';
+import { forget } from '../chrome/protocol.ts';
+import type { EgressGuard } from '../egress/guard.ts';
+import { emptyDocument } from '../tab/in-page/stage.ts';
+import { usesInlineOrigin } from '../tab/route.ts';
+import { scrub, setStage } from '../tab/scrub.ts';
+import { Tab } from '../tab/tab.ts';
+import type { ScrubTrust } from './scrub-trust.ts';
+
+/** As many scopes are remembered, to tell one that recurs from one that is seen once. */
+const REMEMBERED_SCOPES = 32;
+
+export class TabCare {
+  readonly #spec: PoolSpec;
+  readonly #guard: EgressGuard;
+  readonly #trust: ScrubTrust;
+  readonly #discards: Counter<'reason'>;
+  readonly #recentScopes = new Set<string | undefined>();
+
+  constructor(spec: PoolSpec, guard: EgressGuard, trust: ScrubTrust, discards: Counter<'reason'>) {
+    this.#spec = spec;
+    this.#guard = guard;
+    this.#trust = trust;
+    this.#discards = discards;
+  }
+
+  /** A new tab that has passed `1+1`. */
+  async open(browser: Browser, forInline: boolean): Promise<Tab> {
+    const tab = new Tab(browser);
+    const prepare = async (): Promise<void> => {
+      await tab.open(this.#guard);
+      if (forInline) await setStage(tab, 'inline');
+      await addsUp(tab);
+    };
+    try {
+      await within(tab, this.#spec.browser.launchTimeout, prepare());
+      return tab;
+    } catch (error) {
+      tab.close();
+      throw error;
+    }
+  }
+
+  discard(tab: Tab, reason: string): void {
+    this.#discards.inc({ reason });
+    tab.close();
+  }
+
+  checkIdle(tab: Tab): Promise<boolean> {
+    // The last page is still there, and may be animated.
+    if (tab.stage === 'scriptless') forget(evaluate(tab.session, emptyDocument));
+    return this.#passes(tab, addsUp(tab));
+  }
+
+  async afterRender(tab: Tab, job: RenderJob, succeeded: boolean): Promise<'kept' | 'discarded' | 'unhealthy'> {
+    tab.inline.clear();
+    let reason = succeeded ? await this.#reasonToDiscard(tab, job) : 'failed render';
+    if (reason === undefined) {
+      // A page that ran no script and fetched nothing has left nothing to scrub.
+      const isClean = tab.stage === 'scriptless' && tab.residue.requests === 0;
+      const scrubbed = isClean || (await this.#passes(tab, scrub(tab, usesInlineOrigin(job) ? 'inline' : 'blank')));
+      reason = scrubbed ? tab.residue.doubt : 'scrub timed out';
+    }
+    if (reason === undefined) {
+      if (!(await this.#passes(tab, Promise.all([addsUp(tab), this.#weigh(tab)])))) return 'unhealthy';
+      reason = tab.residue.doubt;
+    }
+    if (reason === undefined) return 'kept';
+    this.discard(tab, reason);
+    return 'discarded';
+  }
+
+  async #reasonToDiscard(tab: Tab, job: RenderJob): Promise<string | undefined> {
+    const { isolation, retireTabAfter } = this.#spec.browser;
+    if (isolation === 'Context') return 'isolation';
+    if (tab.renders >= retireTabAfter) return 'count';
+    // A crawler's next page is on another site, and is better served by a new tab that is already warm.
+    if (!this.#recurs(tab.scope) && !usesInlineOrigin(job)) return 'scope seen once';
+    return tab.residue.doubt ?? ((await this.#trust.holds()) ? undefined : 'scrub not trusted');
+  }
+
+  #recurs(scope: string | undefined): boolean {
+    const seen = this.#recentScopes.delete(scope);
+    this.#recentScopes.add(scope);
+    if (this.#recentScopes.size > REMEMBERED_SCOPES)
+      this.#recentScopes.delete(this.#recentScopes.values().next().value);
+    return seen;
+  }
+
+  async #weigh(tab: Tab): Promise<void> {
+    const heap = await tab.session.send('Runtime.getHeapUsage');
+    const used = heap.totalSize + heap.embedderHeapUsedSize + heap.backingStorageSize;
+    if (used > this.#spec.sizing.memoryPerSlot / 4) tab.residue.raise('memory');
+  }
+
+  #passes(tab: Tab, work: Promise<unknown>): Promise<boolean> {
+    return within(tab, this.#spec.browser.healthTimeout, work).then(
+      () => true,
+      () => false,
+    );
+  }
+}
+
+function within<T>(tab: Tab, time: number, work: Promise<T>): Promise<T> {
+  return withinTime(untilAborted(work, tab.ended), time, () => new Error('The tab did not answer in time.'));
+}
+
+async function addsUp(tab: Tab): Promise<void> {
+  const sum = await evaluateSource(tab.session, '1+1');
+  if (sum !== 2) throw new Error(`The tab says that 1+1 is ${sum}.`);
+}

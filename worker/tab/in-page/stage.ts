@@ -1,0 +1,15 @@
+/** The policy stays with the window when its document is written anew. Unlike scripts off, it changes no layout. */
+export function forbidScripts(): void {
+  const policy = document.createElement('meta');
+  policy.httpEquiv = 'Content-Security-Policy';
+  policy.content = "script-src 'none'; frame-src 'none'; object-src 'none'";
+  document.head.append(policy);
+}
+
+export function clearWindowName(): void {
+  window.name = '';
+}
+
+export function emptyDocument(): void {
+  document.replaceChildren();
+}
