@@ -59,10 +59,10 @@ async function addRenderCommand(program: Command, kind: RenderKind, argv: string
   addLocalOptions(command).addHelpText('after', EXAMPLES[kind]);
   // The other flags come from the schemas, and those take longer to load than all the rest.
   if (!argv.includes(kind)) return;
-  const { addFieldFlags } = await import('./render/field-flags.ts');
-  const givenFields = addFieldFlags(command.optionsGroup('Rendering:'), kind);
+  const { FieldFlags } = await import('./render/field-flags.ts');
+  const flags = new FieldFlags(command.optionsGroup('Rendering:'), kind);
   command.action(async (inputs, options) => {
-    await (await import('./render/command.ts')).runRender(kind, inputs, givenFields(), options);
+    await (await import('./render/command.ts')).runRender(kind, inputs, flags.given, options);
   });
 }
 

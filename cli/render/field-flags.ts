@@ -9,39 +9,50 @@ const NOT_FLAGS = ['url', 'html', 'markdown', 'filename'];
 
 export type TextFields = [name: string, text: string][];
 
-/** The function that it returns gives the fields that were set, once the command line is parsed. */
-export function addFieldFlags(command: Command, kind: RenderKind): () => TextFields {
-  const fields = fieldsOf(toJsonSchema(REQUEST_BODIES[kind]));
-  const lastText = new Map<string, string>();
-  const listItems: TextFields = [];
-  const maps = new Map<string, Record<string, string>>();
+/** Adds the flags to a command, and collects what they are given as it parses. */
+export class FieldFlags {
+  readonly #command: Command;
+  readonly #single = new Map<string, string>();
+  readonly #listItems: TextFields = [];
 
-  const addSwitch = (name: string, flag: string, text: string, help: string): void => {
-    command.option(`--${flag}`, help).on(`option:${flag}`, () => lastText.set(name, text));
-  };
-  for (const field of fields.filter(({ name, isGroup }) => !isGroup && !NOT_FLAGS.includes(name))) {
-    const { name, types, schema } = field;
-    const flag = name.replaceAll('.', '-').replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-    const addValue = (placeholder: string, take: (text: string) => unknown): Command =>
-      command.addOption(new Option(`--${flag} <${placeholder}>`, describe(field)).argParser(take));
-
-    if (types.includes('boolean')) {
-      if (schema.default !== true) addSwitch(name, flag, 'true', describe(field));
-      if (schema.default === true) addSwitch(name, `no-${flag}`, 'false', `Do not ${lowerFirst(describe(field))}`);
-      if (schema.default === undefined) addSwitch(name, `no-${flag}`, 'false', 'The opposite.');
-    } else if (types.includes('object') && !types.includes('string')) {
-      addValue('name=value', (text) => maps.set(name, { ...maps.get(name), ...parsePair(text) }));
-    } else if (types.includes('array')) {
-      addValue('item', (text) => listItems.push([name, text]));
-    } else {
-      addValue(types.includes('string') ? 'value' : 'number', (text) => lastText.set(name, text));
+  constructor(command: Command, kind: RenderKind) {
+    this.#command = command;
+    for (const field of fieldsOf(toJsonSchema(REQUEST_BODIES[kind]))) {
+      if (field.isGroup || NOT_FLAGS.includes(field.name)) continue;
+      const flag = field.name.replaceAll('.', '-').replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+      if (field.types.includes('boolean')) this.#addSwitches(field, flag);
+      else this.#addValue(field, flag);
     }
   }
-  return () => [
-    ...lastText,
-    ...listItems,
-    ...[...maps].map(([name, map]): TextFields[0] => [name, JSON.stringify(map)]),
-  ];
+
+  get given(): TextFields {
+    return [...this.#single, ...this.#listItems];
+  }
+
+  #addSwitches(field: Field, flag: string): void {
+    const add = (spelling: string, text: string, help: string): void => {
+      this.#command.option(`--${spelling}`, help).on(`option:${spelling}`, () => this.#single.set(field.name, text));
+    };
+    const byDefault = field.schema.default;
+    if (byDefault === true) add(`no-${flag}`, 'false', `Do not ${lowerFirst(describe(field))}`);
+    else add(flag, 'true', describe(field));
+    if (byDefault === undefined) add(`no-${flag}`, 'false', 'The opposite.');
+  }
+
+  #addValue(field: Field, flag: string): void {
+    const { name, types } = field;
+    const add = (placeholder: string, take: (text: string) => unknown): void => {
+      this.#command.addOption(new Option(`--${flag} <${placeholder}>`, describe(field)).argParser(take));
+    };
+    if (types.includes('object') && !types.includes('string')) {
+      const pairs = {};
+      add('name=value', (text) => this.#single.set(name, JSON.stringify(Object.assign(pairs, parsePair(text)))));
+    } else if (types.includes('array')) {
+      add('item', (text) => this.#listItems.push([name, text]));
+    } else {
+      add(types.includes('string') ? 'value' : 'number', (text) => this.#single.set(name, text));
+    }
+  }
 }
 
 function parsePair(text: string): Record<string, string> {
