@@ -57,7 +57,10 @@ async function time(load, base, guarded) {
       bytes += count;
     },
   });
-  await using context = await browser.createBrowserContext(guarded ? gate.contextOptions : {});
+  const { proxyServer, proxyBypassList } = gate.contextOptions;
+  await using context = await browser.createBrowserContext(
+    guarded ? { proxyServer, proxyBypassList: [proxyBypassList] } : {},
+  );
   const page = await context.newPage();
   const start = performance.now();
   await load.run(page, base);

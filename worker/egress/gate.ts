@@ -86,9 +86,9 @@ export class Gate {
     return (this.#server.address() as AddressInfo).port;
   }
 
-  /** For `createBrowserContext`. Unless told not to, Chrome skips a proxy for loopback and link-local addresses. */
-  get contextOptions(): { proxyServer: string; proxyBypassList: string[] } {
-    return { proxyServer: `socks5://127.0.0.1:${this.port}`, proxyBypassList: ['<-loopback>'] };
+  /** For `Target.createBrowserContext`. Unless told not to, Chrome skips a proxy for loopback and link-local addresses. */
+  get contextOptions(): { proxyServer: string; proxyBypassList: string } {
+    return { proxyServer: `socks5://127.0.0.1:${this.port}`, proxyBypassList: '<-loopback>' };
   }
 
   /** Ends every connection, and with it whatever is in flight. No hook is called for them again. */
