@@ -95,6 +95,13 @@ export class KubeClient {
     return this.#write('PATCH', path, resource, object, call);
   }
 
+  /** Like `apply`, but gives undefined if the object exists, and so never takes over that of another. */
+  applyNew<Body extends KubeObject>(resource: Resource, object: Body): Promise<Body | undefined> {
+    // No object has this version, and the server minds the version only when it updates.
+    const metadata = { ...object.metadata, resourceVersion: '1' };
+    return this.apply(resource, { ...object, metadata }).catch(ignoring(409));
+  }
+
   /** A JSON merge patch. */
   async patch(resource: Resource, place: Place, body: object, subresource?: 'scale'): Promise<void> {
     const path = pathOf(resource, place) + (subresource ? `/${subresource}` : '');

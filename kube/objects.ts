@@ -59,3 +59,8 @@ export function keyOf({ namespace, name }: Place): string {
 export function ownerReference({ apiVersion, kind }: Resource, { name, uid = '' }: Metadata): OwnerReference {
   return { apiVersion, kind, name, uid };
 }
+
+export function placeOf(key: string): Place {
+  const [namespace, name] = key.split('/');
+  return { namespace, name };
+}

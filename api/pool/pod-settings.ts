@@ -79,7 +79,7 @@ export const podSettings = z.strictObject({
   topologySpreadConstraints: z
     .array(passedOn)
     .optional()
-    .describe('As in a Pod. By default the pods spread over nodes and zones where they can.'),
+    .describe('As in a Pod. By default the pods spread over nodes where they can.'),
   labels: stringMap.optional().describe('More labels for the pods.'),
   annotations: stringMap.optional().describe('Annotations for the pods.'),
   env: z

@@ -34,8 +34,8 @@ export function formatMemory(bytes: number): string {
   return mebibytes % 1024 === 0 ? `${mebibytes / 1024}Gi` : `${mebibytes}Mi`;
 }
 
-/** Rounded to a thousandth of a core, in the form in which the API server would store it. */
-export function formatCpus(cpus: number): string {
-  const thousandths = Math.round(cpus * 1000);
+/** Cores or a count, rounded to a thousandth, in the form in which the API server would store it. */
+export function formatAmount(amount: number): string {
+  const thousandths = Math.round(amount * 1000);
   return thousandths % 1000 === 0 ? `${thousandths / 1000}` : `${thousandths}m`;
 }

@@ -30,6 +30,11 @@ const sizing = z.strictObject({
     .describe('A digest of the sizing and placement fields. The size is kept while they stay the same.'),
 });
 
+const secretClaim = z.strictObject({
+  name: z.string().describe("The Secret's name."),
+  uid: z.string().optional().describe('Its UID, once it is made.'),
+});
+
 export const poolStatus = z
   .strictObject({
     observedGeneration: z.int().describe('The generation of the spec that this status is about.'),
@@ -42,6 +47,7 @@ export const poolStatus = z
     readyReplicas: z.int().describe('The worker pods that are ready.'),
     selector: z.string().describe('The label selector of the worker pods, for the HPA.'),
     url: z.string().describe('Where clients in the cluster reach the pool.'),
+    secrets: z.array(secretClaim).describe('The Secrets that the operator generates for the pool.'),
     sizing: sizing.describe('The size of one worker.'),
   })
   .partial();
@@ -49,3 +55,4 @@ export const poolStatus = z
 export type PoolStatus = z.output<typeof poolStatus>;
 export type Condition = z.output<typeof condition>;
 export type SizingStatus = z.output<typeof sizing>;
+export type SecretClaim = z.output<typeof secretClaim>;

@@ -1,5 +1,5 @@
 // How many slots fit in some memory and CPU, and what those slots need. docs/sizing.md has worked examples.
-import { formatCpus, formatMemory, MiB } from './quantity.ts';
+import { formatAmount, formatMemory, MiB } from './quantity.ts';
 import type { PoolSpec } from './spec.ts';
 
 type Sizing = PoolSpec['sizing'];
@@ -60,5 +60,8 @@ function sizeWithin(sizing: Sizing, budget: Capacity, memorySource: string, cpuS
   if (byMemory < 1) return size(1, `The least possible: one slot needs more than ${memorySource}.`);
   if (sizing.maxSlots <= Math.min(byMemory, byCpu)) return size(sizing.maxSlots, 'Bound by sizing.maxSlots.');
   if (byMemory <= byCpu) return size(byMemory, `Bound by memory: ${memorySource}.`);
-  return size(byCpu, `Bound by CPU: ${SLOTS_PER_CPU} slots per core, and ${cpuSource} has ${formatCpus(budget.cpus)}.`);
+  return size(
+    byCpu,
+    `Bound by CPU: ${SLOTS_PER_CPU} slots per core, and ${cpuSource} has ${formatAmount(budget.cpus)}.`,
+  );
 }
