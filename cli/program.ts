@@ -116,8 +116,8 @@ export async function run(argv: string[]): Promise<never> {
     await program.parseAsync(argv);
   } catch (error) {
     if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : EXIT.usage);
-    // In a pod, this last line becomes the termination message, which the pool's condition quotes.
-    console.error(`renderpool: ${error instanceof Error ? error.message : error}`);
+    // After the log's last flush: in a pod the last line is the termination message, which the pool's condition quotes.
+    process.once('exit', () => console.error(`renderpool: ${error instanceof Error ? error.message : error}`));
     process.exit(error instanceof UsageError ? EXIT.usage : EXIT.failed);
   }
   process.exit();

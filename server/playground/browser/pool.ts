@@ -56,7 +56,10 @@ function showPool({ version, draining, workers, queue, recentFailures }: PoolSta
   update(
     byId('figures'),
     figure(`${busy} / ${slots}`, 'slots busy'),
-    figure(String(queue.interactive + queue.batch), queue.batch > 0 ? `waiting, ${queue.batch} batch` : 'waiting'),
+    figure(
+      String(queue.interactive + queue.batch),
+      queue.batch > 0 ? `waiting (${queue.batch}\u00a0batch)` : 'waiting',
+    ),
     figure(formatTime(queue.longestWaitMs), 'longest wait'),
   );
   update(byId('workers'), ...(workers.length > 0 ? workers.map(workerBlock) : none('p')));

@@ -45,8 +45,7 @@ async function previewOf(file: Blob): Promise<HTMLElement> {
     const more = file.size > LONGEST_TEXT_SHOWN && '\n… The download has the rest.';
     return element('pre', { tabIndex: 0 }, await file.slice(0, LONGEST_TEXT_SHOWN).text(), more);
   }
-  if (navigator.pdfViewerEnabled)
-    return element('iframe', { src: `${fileUrl}#navpanes=0&view=FitH`, title: 'The PDF' });
+  if (navigator.pdfViewerEnabled) return element('iframe', { src: `${fileUrl}#toolbar=0&view=FitH`, title: 'The PDF' });
   return element('p', { className: 'quiet' }, 'This browser shows no PDFs. Download it to see it.');
 }
 
