@@ -1,7 +1,7 @@
 // A real control plane in namespaces of its own, reached through a port on loopback.
-import { mkdtemp, rm } from 'node:fs/promises';
+import { cp, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { API_SERVER_PORT, HOST_ADDRESS } from './addresses.ts';
@@ -89,6 +89,8 @@ export class LocalCluster extends Kubectl implements AsyncDisposable {
 
   async stop(): Promise<void> {
     await this.#namespaces.close();
+    const keptLogs = process.env.RENDERPOOL_TEST_LOGS;
+    if (keptLogs) await cp(join(this.folder, 'logs'), join(keptLogs, basename(this.folder)), { recursive: true });
     await rm(this.folder, { recursive: true, force: true });
   }
 

@@ -14,6 +14,7 @@ export class PodRecord {
   readonly #pod: Pod;
   readonly #container: Container;
   #state: PodState;
+  #lastComplaint: string | undefined;
   #writes = Promise.resolve();
 
   constructor(client: KubeClient, pod: Pod, container: Container) {
@@ -50,6 +51,14 @@ export class PodRecord {
     return status.token;
   }
 
+  /** Says why the container cannot start. The kubelet tells of a volume that it cannot mount only in an Event. */
+  wait(reason: string, message: string): void {
+    if (message === this.#lastComplaint) return;
+    this.#lastComplaint = message;
+    if (reason === 'FailedMount') this.#warn(reason, message);
+    else this.update({ state: { waiting: { reason, message } } });
+  }
+
   setReady(ready: boolean): void {
     if (ready !== this.#state.ready) this.update({ ready, readyChanged: new Date().toISOString() });
   }
@@ -74,12 +83,20 @@ export class PodRecord {
     return this.#writes;
   }
 
+  #warn(reason: string, message: string): void {
+    const { namespace, name, uid } = this.#pod.metadata;
+    const event = { type: 'Warning', reason, message, lastTimestamp: new Date().toISOString() };
+    const involvedObject = { kind: 'Pod', namespace, name, uid };
+    const body = { metadata: { generateName: `${name}.` }, involvedObject, ...event };
+    this.#write({ method: 'POST', path: `/api/v1/namespaces/${namespace}/events`, body });
+  }
+
   #write(call: Call): void {
     this.#writes = this.#writes.then(async () => {
       for (;;) {
         try {
-          // These say that the pod is gone, or that another has taken its name.
-          return void (await this.#client.call(call).catch(ignoring(404, 409, 422)));
+          // These say that the pod or its namespace is going, or that another has taken its name.
+          return void (await this.#client.call(call).catch(ignoring(403, 404, 409, 422)));
         } catch (error) {
           console.error(call.path, error);
           await setTimeout(RETRY_INTERVAL);

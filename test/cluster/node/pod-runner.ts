@@ -77,7 +77,7 @@ export class PodRunner {
   /** Gives Bubblewrap's arguments, or reports why the container must wait. */
   async #prepare(): Promise<string[] | undefined> {
     const [pod, container] = [this.#pod, this.#container];
-    let reason = 'ContainerCreating';
+    let reason = 'FailedMount';
     try {
       this.#volumes ??= new Volumes(join(this.#folder, 'volumes'), pod, this.#sources, await this.#record.token());
       this.#volumes.sync();
@@ -94,9 +94,7 @@ export class PodRunner {
         terminationFile: this.#terminationFile,
       });
     } catch (error) {
-      // The kubelet tells of a volume that it cannot mount only in an Event.
-      const message = reason === 'ContainerCreating' ? undefined : (error as Error).message;
-      this.#record.update({ state: { waiting: { reason, message } } });
+      this.#record.wait(reason, (error as Error).message);
     }
   }
 
