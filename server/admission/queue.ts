@@ -1,0 +1,181 @@
+import { formatDuration } from '../../api/duration.ts';
+import { RenderError } from '../../api/errors.ts';
+import type { PoolSpec } from '../../api/pool/spec.ts';
+import { type Backend, SlotTaken } from '../backend.ts';
+import type { RenderJob, SlotLease } from '../slots.ts';
+import { DrainRate } from './drain-rate.ts';
+import { type Place, WaitingLine } from './waiting-line.ts';
+
+/** A render that waits is reported, and its deadline looked at, this often. */
+const LONG_WAIT = 2000;
+const SHORTEST_GUESSED_HOLD = 1000;
+
+interface Waiter extends Place {
+  readonly job: RenderJob;
+  readonly since: number;
+  readonly admit: (lease: SlotLease) => void;
+  readonly refuse: (reason: unknown) => void;
+  isWaiting: boolean;
+  stopWatching?: () => void;
+}
+
+export interface Running {
+  readonly job: RenderJob;
+  readonly since: number;
+}
+
+/** Hands the backend's slots to renders in a fair order, and refuses at once those that it could not serve in time. */
+export class AdmissionQueue {
+  readonly line = new WaitingLine<Waiter>();
+  /** The oldest first. */
+  readonly running = new Set<Running>();
+  readonly #rate = new DrainRate();
+  readonly #slots: Backend;
+  readonly #settings: PoolSpec['queue'];
+  readonly #onLongWait: (job: RenderJob, waited: number) => void;
+  #runningBatch = 0;
+  /** When the backend last went from no slots to some. */
+  #slotsSince: number | undefined;
+
+  constructor(slots: Backend, settings: PoolSpec['queue'], onLongWait: (job: RenderJob, waited: number) => void) {
+    this.#slots = slots;
+    this.#settings = settings;
+    this.#onLongWait = onLongWait;
+    this.#slotsSince = slots.capacity > 0 ? -Infinity : undefined;
+    slots.onChange(() => this.#onSlotsChanged());
+  }
+
+  /** How long a render holds a slot: as observed, or else a guess from those that are running. */
+  get holdTime(): number {
+    const now = performance.now();
+    const oldest = this.running.values().next().value?.since ?? now;
+    return this.#rate.typicalHold(now) ?? Math.max(SHORTEST_GUESSED_HOLD, now - oldest);
+  }
+
+  /** `since` is when the render began to wait. One that is `returning` was admitted before, and is not shed. */
+  acquire(job: RenderJob, since: number, returning: boolean): Promise<SlotLease> {
+    return new Promise((admit, refuse) => {
+      job.signal.throwIfAborted();
+      if (this.#slots.refusal) throw this.#slots.refusal;
+      const { priority } = job.request.options;
+      const waiter: Waiter = { caller: job.caller, priority, since, job, admit, refuse, isWaiting: true };
+      if (returning) this.line.putBack(waiter);
+      else this.line.add(waiter);
+      this.#dispatch();
+      if (waiter.isWaiting && !returning) this.#shedExcess(waiter);
+      if (waiter.isWaiting) this.#watch(waiter);
+    });
+  }
+
+  /** A 429 with its `Retry-After`. */
+  overloaded(code: 'queue_full' | 'queue_timeout', detail: string, roomIn = 0): RenderError {
+    const now = performance.now();
+    const { capacity } = this.#slots;
+    const interval = this.#rate.interval(now, capacity) ?? this.holdTime / Math.max(1, capacity);
+    return new RenderError(code, detail, { retryAfterSeconds: this.#rate.bookReturn(now, interval, roomIn) });
+  }
+
+  #onSlotsChanged(): void {
+    const { capacity, refusal } = this.#slots;
+    this.#slotsSince = capacity > 0 ? (this.#slotsSince ?? performance.now()) : undefined;
+    if (refusal) for (const waiter of this.line.all()) this.#refuse(waiter, refusal);
+    this.#dispatch();
+  }
+
+  #dispatch(): void {
+    while (this.line.length > 0) {
+      const { capacity, free } = this.#slots;
+      const reserved = this.#settings.reservedSlots;
+      const waiter = this.line.next({ capacity, free, reserved, runningBatch: this.#runningBatch });
+      const lease = waiter && this.#slots.take(waiter.job);
+      if (!lease) return;
+      this.line.start(waiter);
+      waiter.isWaiting = false;
+      waiter.stopWatching?.();
+      waiter.admit(this.#track(waiter, lease));
+    }
+  }
+
+  #track({ job, priority }: Waiter, lease: SlotLease): SlotLease {
+    const running = { job, since: performance.now() };
+    const batch = priority === 'batch' ? 1 : 0;
+    this.running.add(running);
+    this.#runningBatch += batch;
+    let didRun = true;
+    return {
+      render: async () => {
+        try {
+          return await lease.render();
+        } catch (error) {
+          didRun = !(error instanceof SlotTaken);
+          throw error;
+        }
+      },
+      [Symbol.dispose]: () => {
+        const now = performance.now();
+        const pool = { capacity: this.#slots.capacity, backlog: this.line.length };
+        if (didRun) this.#rate.recordFinish(now, now - running.since, pool);
+        this.running.delete(running);
+        this.#runningBatch -= batch;
+        lease[Symbol.dispose]();
+        this.#dispatch();
+      },
+    };
+  }
+
+  #shedExcess(newcomer: Waiter): void {
+    const { maxLength, maxWait } = this.#settings;
+    const { capacity, free, heldElsewhere = 0 } = this.#slots;
+    const wait = this.line.turnsUntil(newcomer) * (this.#rate.interval(newcomer.since, capacity) ?? 0);
+    // A slot in upkeep is about to be free, so a render that waits for it takes no place in the queue.
+    const inUpkeep = Math.max(0, capacity - free - this.running.size - heldElsewhere);
+    const waitsForUpkeep = this.line.length <= inUpkeep;
+    if (wait > maxWait && !waitsForUpkeep) {
+      const detail = `The wait would be about ${formatDuration(wait)}, and queue.maxWait is ${formatDuration(maxWait)}.`;
+      this.#refuse(newcomer, this.overloaded('queue_timeout', detail, wait - maxWait));
+    } else if (this.line.length > maxLength + inUpkeep) {
+      const detail = `Every slot is taken and the queue is full: queue.maxLength is ${maxLength}.`;
+      this.#refuse(this.line.surplus(newcomer), this.overloaded('queue_full', detail));
+    }
+  }
+
+  #watch(waiter: Waiter): void {
+    const { signal } = waiter.job;
+    const onAbort = (): void => this.#refuse(waiter, signal.reason);
+    const untilNextLook = (): number => Math.min(this.#deadline(waiter) - performance.now(), LONG_WAIT);
+    const look = (): void => {
+      const waited = performance.now() - waiter.since;
+      if (untilNextLook() <= 0) return this.#refuse(waiter, this.#waitedTooLong(waited));
+      if (waited >= LONG_WAIT / 2) this.#onLongWait(waiter.job, waited);
+      timer = setTimeout(look, Math.ceil(untilNextLook()));
+    };
+    let timer = setTimeout(look, Math.max(0, Math.ceil(untilNextLook())));
+    signal.addEventListener('abort', onAbort);
+    waiter.stopWatching = () => {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', onAbort);
+    };
+  }
+
+  /** The time that a sleeping pool takes to wake does not count towards `maxWait`. */
+  #deadline({ since }: Waiter): number {
+    const { maxWait } = this.#settings;
+    const { wakeTime = 0 } = this.#slots;
+    if (this.#slotsSince === undefined) return since + Math.max(maxWait, wakeTime);
+    return Math.min(Math.max(since, this.#slotsSince), since + wakeTime) + maxWait;
+  }
+
+  #waitedTooLong(waited: number): RenderError {
+    const { capacity, trouble = 'no slot is ready' } = this.#slots;
+    if (capacity === 0) return new RenderError('no_browser', `After ${formatDuration(waited)}: ${trouble}`);
+    const limit = formatDuration(this.#settings.maxWait);
+    return this.overloaded('queue_timeout', `No slot came free within queue.maxWait, which is ${limit}.`);
+  }
+
+  #refuse(waiter: Waiter, reason: unknown): void {
+    this.line.remove(waiter);
+    waiter.isWaiting = false;
+    waiter.stopWatching?.();
+    waiter.refuse(reason);
+  }
+}

@@ -1,0 +1,65 @@
+import { randomUUID } from 'node:crypto';
+import { type FileHandle, open, unlink } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Readable } from 'node:stream';
+import type { BodyAccount } from './budget.ts';
+import { FileRange, MemoryFile } from './stored-file.ts';
+
+const IN_MEMORY_BYTES = 1024 * 1024;
+
+/** Holds one request's files: the first megabyte in memory, and the rest in one temporary file. */
+export class Spool implements AsyncDisposable {
+  readonly #account: BodyAccount;
+  #inMemory = 0;
+  #onDisk = 0;
+  #file: Promise<FileHandle> | undefined;
+  #isDisposed = false;
+
+  constructor(account: BodyAccount) {
+    this.#account = account;
+  }
+
+  /** Stores one stream at a time. `onChunk` may throw to stop, which leaves the stream open. */
+  async store(stream: Readable, onChunk: (size: number) => void): Promise<MemoryFile | FileRange> {
+    const start = this.#onDisk;
+    const held: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of stream.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+      onChunk(chunk.length);
+      size += chunk.length;
+      held.push(chunk);
+      if (this.#inMemory + size > IN_MEMORY_BYTES) await this.#append(held.splice(0));
+    }
+    if (this.#file && this.#onDisk > start) return new FileRange(await this.#file, start, size);
+    this.#account.charge('memory', size);
+    this.#inMemory += size;
+    return new MemoryFile(Buffer.concat(held));
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.#isDisposed = true;
+    // A file that could not be opened has failed the request already.
+    await this.#file?.then(
+      (handle) => handle.close(),
+      () => {},
+    );
+  }
+
+  async #append(chunks: Buffer[]): Promise<void> {
+    if (this.#isDisposed) throw new Error('The request has ended.');
+    const bytes = Buffer.concat(chunks);
+    this.#account.charge('disk', bytes.length);
+    this.#file ??= openNameless();
+    await (await this.#file).appendFile(bytes);
+    this.#onDisk += bytes.length;
+  }
+}
+
+/** With its name gone, the kernel frees the file however the process ends. */
+async function openNameless(): Promise<FileHandle> {
+  const path = join(tmpdir(), `renderpool-upload-${randomUUID()}`);
+  const handle = await open(path, 'wx+', 0o600);
+  await unlink(path);
+  return handle;
+}

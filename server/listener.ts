@@ -1,0 +1,54 @@
+import { EventEmitter, once } from 'node:events';
+import { createServer, type RequestListener, type Server, type ServerResponse } from 'node:http';
+import { type AddressInfo, isIPv6 } from 'node:net';
+
+/** Longer than load balancers keep an idle connection, so that it is they who close it, and never under a request. */
+const KEEP_ALIVE = 620_000;
+/** A GET carries its URL and options in the request line. */
+const LARGEST_HEADERS = 128 * 1024;
+
+/** An HTTP server that knows which answers it still owes. */
+export class Listener {
+  readonly #server: Server;
+  readonly #open = new Set<ServerResponse>();
+  readonly #events = new EventEmitter<{ idle: [] }>();
+  #keepsAlive = true;
+
+  constructor(handle: RequestListener) {
+    this.#server = createServer(
+      { keepAliveTimeout: KEEP_ALIVE, maxHeaderSize: LARGEST_HEADERS },
+      (request, response) => {
+        this.#open.add(response);
+        response.once('close', () => {
+          this.#open.delete(response);
+          if (this.#open.size === 0) this.#events.emit('idle');
+        });
+        if (!this.#keepsAlive) response.shouldKeepAlive = false;
+        handle(request, response);
+      },
+    );
+  }
+
+  /** Gives the URL at which it listens. */
+  async listen(host: string, port: number): Promise<string> {
+    await once(this.#server.listen({ host, port, backlog: 4096 }), 'listening');
+    const bound = this.#server.address() as AddressInfo;
+    return `http://${isIPv6(host) ? `[${host}]` : host}:${bound.port}`;
+  }
+
+  /** From now on each answer tells its client to connect anew, which takes that client to another server. */
+  stopKeepingAlive(): void {
+    this.#keepsAlive = false;
+    for (const response of this.#open) response.shouldKeepAlive = false;
+  }
+
+  async whenIdle(): Promise<void> {
+    while (this.#open.size > 0) await once(this.#events, 'idle');
+  }
+
+  async close(): Promise<void> {
+    const closed = new Promise((resolve) => this.#server.close(resolve));
+    this.#server.closeAllConnections();
+    await closed;
+  }
+}

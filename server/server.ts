@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { adminDialect } from './admin.ts';
+import { createApp } from './app.ts';
+import type { Auth } from './auth/auth.ts';
+import { isLoopbackHost, localAuth } from './auth/local.ts';
+import { BodyBudget } from './body/budget.ts';
+import type { Dialect, Route } from './dialect.ts';
+import { CALLER_DIALECTS } from './dialects/all.ts';
+import { Listener } from './listener.ts';
+import { RenderService, type RenderServiceOptions } from './render-service.ts';
+
+export interface ServerOptions extends RenderServiceOptions {
+  /** Without it, the server listens on loopback only. */
+  readonly auth?: Auth;
+  readonly host: string;
+  readonly port: number;
+  /** For probes and metrics. Without it they share `port`. */
+  readonly adminPort?: number;
+  readonly dialects?: readonly Dialect[];
+  readonly adminRoutes?: readonly Route[];
+}
+
+export interface RunningServer {
+  readonly url: string;
+  readonly adminUrl: string;
+  readonly service: RenderService;
+  /**
+   * Turns unready, answers new renders with 503, finishes those that were accepted, and closes.
+   * For the first `linger` milliseconds it still takes renders, while it sends kept-alive clients elsewhere.
+   */
+  drain(linger?: number): Promise<void>;
+}
+
+export async function startServer(options: ServerOptions): Promise<RunningServer> {
+  const { auth = localAuth, host, port, adminPort, registry, dialects = CALLER_DIALECTS } = options;
+  if (auth === localAuth && !isLoopbackHost(host)) {
+    throw new Error(`Others could reach a server on ${host}, so it needs a token. Give one, or listen on 127.0.0.1.`);
+  }
+  const service = new RenderService(options);
+  const budget = new BodyBudget((detail) => service.queue.overloaded('queue_full', detail));
+  const listenerFor = (spoken: readonly Dialect[]): Listener =>
+    new Listener(createApp({ service, auth, budget }, spoken));
+  let drained: Promise<void> | undefined;
+  const admin = adminDialect(registry, () => drained !== undefined, options.adminRoutes);
+
+  const main = listenerFor(adminPort === undefined ? [...dialects, admin] : dialects);
+  const side = adminPort === undefined ? undefined : listenerFor([admin]);
+  const url = await main.listen(host, port);
+  const adminUrl = await side?.listen(host, adminPort ?? 0).catch(async (error) => {
+    await main.close();
+    throw error;
+  });
+
+  async function drain(linger: number): Promise<void> {
+    main.stopKeepingAlive();
+    if (linger > 0) await sleep(linger);
+    service.startDraining();
+    options.log.info({ running: service.queue.running.size, waiting: service.queue.line.length }, 'draining');
+    await main.whenIdle();
+    await Promise.all([main.close(), side?.close()]);
+  }
+
+  return { url, adminUrl: adminUrl ?? url, service, drain: (linger = 0) => (drained ??= drain(linger)) };
+}
