@@ -1,6 +1,7 @@
 // Writes every file that is derived from the schemas: `npm run generate`.
 import { writeFile } from 'node:fs/promises';
 import { stringify } from 'yaml';
+import { apiReference } from './api-reference.ts';
 import { customResourceDefinition } from './crd.ts';
 import { poolReference } from './pool-reference.ts';
 
@@ -23,6 +24,7 @@ export function generatedFiles(): Record<string, string> {
     'crds/renderpools.yaml': yaml(customResourceDefinition()),
     'charts/renderpool/templates/crd.yaml': `{{- if .Values.crd.install }}\n${yaml(customResourceDefinition(kept))}{{- end }}\n`,
     'docs/renderpool.md': markdown(poolReference()),
+    'docs/api.md': markdown(apiReference()),
   };
 }
 
