@@ -16,7 +16,7 @@ export const problem = z.object({
   originStatus: z.int().optional().describe('What the origin answered.'),
   waitingFor: z.array(z.string()).optional().describe('What the page was still waiting for at the deadline.'),
   consoleErrors: z.array(z.string()).optional(),
-  failedRequests: z.array(z.object({ url: z.string(), reason: z.string() })).optional(),
+  failedRequests: z.array(z.object({ url: z.string(), reason: z.string(), status: z.int().optional() })).optional(),
 });
 
 export type Problem = z.output<typeof problem>;

@@ -43,6 +43,10 @@ export async function sendFile(response: ServerResponse, file: Omit<RenderResult
   response.setHeader('X-Content-Type-Options', 'nosniff');
   // Someone else's page must not run as our origin, where the playground keeps its token.
   if (contentType.startsWith('text/')) response.setHeader('Content-Security-Policy', 'sandbox');
+  await sendBody(response, body);
+}
+
+export async function sendBody(response: ServerResponse, body: RenderResult['body']): Promise<void> {
   response.setTimeout(LONGEST_STALL);
   if (Buffer.isBuffer(body)) response.end(body);
   else await pipeline(body, response);

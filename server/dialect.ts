@@ -5,6 +5,7 @@ import type { RenderRequest } from '../api/render/request.ts';
 import type { Rendered } from './admission/attempts.ts';
 import type { Body } from './body/body.ts';
 import type { RenderService } from './render-service.ts';
+import type { RenderJob } from './slots.ts';
 
 /** One request whose caller is known. Its body's files last until the route's handler ends. */
 export interface Exchange {
@@ -14,8 +15,8 @@ export interface Exchange {
   readonly response: Response;
   readonly body: Body;
   readonly service: RenderService;
-  /** Waits for a slot and renders. It stops if the client hangs up. */
-  render(request: RenderRequest): Promise<Rendered>;
+  /** Waits for a slot and renders. It stops if the client hangs up. `terms` are those that a gateway has settled. */
+  render(request: RenderRequest, terms?: Pick<RenderJob, 'caller' | 'timeout'>): Promise<Rendered>;
 }
 
 export interface Route {

@@ -7,7 +7,7 @@ import type { Rendered } from './admission/attempts.ts';
 import { type Auth, tokenIn } from './auth/auth.ts';
 import { Body } from './body/body.ts';
 import type { BodyBudget } from './body/budget.ts';
-import type { Dialect, Route } from './dialect.ts';
+import type { Dialect, Exchange, Route } from './dialect.ts';
 import type { RenderService } from './render-service.ts';
 
 export interface ExchangeContext {
@@ -31,15 +31,15 @@ export async function runExchange(
   let rendered: Rendered | undefined;
   try {
     auth.checkHost(request);
-    const token = (dialect.tokenHeader && request.get(dialect.tokenHeader)) || tokenIn(request.headers.authorization);
-    const name = route.isPublic ? 'anyone' : auth.identify(request, token);
+    const name = route.isPublic ? 'anyone' : auth.identify(request, tokenOf(dialect, request));
     caller = name;
     await using body = new Body(request, budget.open(name));
-    const render = async (renderRequest: RenderRequest): Promise<Rendered> => {
+    const render: Exchange['render'] = async (renderRequest, terms) => {
       if (arrivedInDrain) throw new RenderError('draining', 'Send it to another server.', { retryAfterSeconds: 1 });
-      const timeout = service.timeoutFor(renderRequest);
+      const settled = terms ?? { caller: name, timeout: service.timeoutFor(renderRequest) };
+      caller = settled.caller;
       asked = renderRequest;
-      rendered = await service.render({ id, caller: name, request: renderRequest, timeout, signal });
+      rendered = await service.render({ id, request: renderRequest, signal, ...settled });
       return rendered;
     };
     await route.handle({ id, caller: name, request, response, body, service, render });
@@ -59,6 +59,10 @@ function assignId({ idHeader }: Dialect, request: Request, response: Response): 
   response.setHeader('X-Render-Id', id);
   if (idHeader) response.setHeader(idHeader, id);
   return id;
+}
+
+function tokenOf({ tokenHeader }: Dialect, request: Request): string | undefined {
+  return (tokenHeader && request.get(tokenHeader)) || tokenIn(request.headers.authorization);
 }
 
 function hangUpSignal(response: Response): AbortSignal {

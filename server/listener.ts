@@ -42,13 +42,17 @@ export class Listener {
     for (const response of this.#open) response.shouldKeepAlive = false;
   }
 
+  /** Takes no more connections, and closes those that are idle. */
+  stopListening(): void {
+    this.#server.close();
+  }
+
   async whenIdle(): Promise<void> {
     while (this.#open.size > 0) await once(this.#events, 'idle');
   }
 
-  async close(): Promise<void> {
-    const closed = new Promise((resolve) => this.#server.close(resolve));
+  close(): void {
+    this.stopListening();
     this.#server.closeAllConnections();
-    await closed;
   }
 }

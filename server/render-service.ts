@@ -23,8 +23,8 @@ export interface RenderServiceOptions {
   readonly spec: Pick<PoolSpec, 'render' | 'queue'>;
   readonly log: Logger;
   readonly registry: Registry;
-  /** A worker behind a gateway leaves the one retry to the gateway. */
-  readonly retries?: 0 | 1;
+  /** In place of the spec's queue and of one retry, for a worker that leaves both to its gateways. */
+  readonly admission?: { readonly queue: PoolSpec['queue']; readonly retries: number };
 }
 
 /** All that happens to a parsed request, with no HTTP in it. Its events tell of the load, for autoscaling. */
@@ -37,11 +37,12 @@ export class RenderService extends EventEmitter<{ arrived: []; left: []; overloa
   readonly #retries: number;
   #lastWaitLine = -Infinity;
 
-  constructor({ slots, spec, log, registry, retries = 1 }: RenderServiceOptions) {
+  constructor({ slots, spec, log, registry, admission }: RenderServiceOptions) {
     super();
+    const { queue, retries } = admission ?? { queue: spec.queue, retries: 1 };
     this.slots = slots;
-    this.queue = new AdmissionQueue(slots, spec.queue, (job, waited) => void this.#reportWait(job, waited));
-    this.#spec = spec;
+    this.queue = new AdmissionQueue(slots, queue, (job, waited) => void this.#reportWait(job, waited));
+    this.#spec = { render: spec.render, queue };
     this.#journal = new Journal(log, registerMetrics(registry, this.queue));
     this.#retries = retries;
   }

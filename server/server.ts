@@ -16,23 +16,25 @@ export interface ServerOptions extends RenderServiceOptions {
   readonly port: number;
   /** For probes and metrics. Without it they share `port`. */
   readonly adminPort?: number;
-  readonly dialects?: readonly Dialect[];
-  readonly adminRoutes?: readonly Route[];
+  readonly dialects?: (service: RenderService) => readonly Dialect[];
+  readonly adminRoutes?: (service: RenderService) => readonly Route[];
 }
 
 export interface RunningServer {
   readonly url: string;
   readonly adminUrl: string;
   readonly service: RenderService;
+  /** Turns unready, answers new renders with 503, finishes those that were accepted, and closes. */
+  drain(): Promise<void>;
   /**
-   * Turns unready, answers new renders with 503, finishes those that were accepted, and closes.
-   * For the first `linger` milliseconds it still takes renders, while it sends kept-alive clients elsewhere.
+   * Leaves without refusing anyone, where other servers share the address: for `linger` milliseconds it serves on,
+   * and tells each kept-alive client to connect anew. Then it stops listening, finishes its renders, and closes.
    */
-  drain(linger?: number): Promise<void>;
+  handOver(linger: number): Promise<void>;
 }
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  const { auth = localAuth, host, port, adminPort, registry, dialects = CALLER_DIALECTS } = options;
+  const { auth = localAuth, host, port, adminPort, registry } = options;
   if (auth === localAuth && !isLoopbackHost(host)) {
     throw new Error(`Others could reach a server on ${host}, so it needs a token. Give one, or listen on 127.0.0.1.`);
   }
@@ -40,25 +42,33 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const budget = new BodyBudget((detail) => service.queue.overloaded('queue_full', detail));
   const listenerFor = (spoken: readonly Dialect[]): Listener =>
     new Listener(createApp({ service, auth, budget }, spoken));
-  let drained: Promise<void> | undefined;
-  const admin = adminDialect(registry, () => drained !== undefined, options.adminRoutes);
+  const dialects = options.dialects?.(service) ?? CALLER_DIALECTS;
+  let isLeaving = false;
+  const admin = adminDialect(registry, () => isLeaving, options.adminRoutes?.(service));
 
   const main = listenerFor(adminPort === undefined ? [...dialects, admin] : dialects);
   const side = adminPort === undefined ? undefined : listenerFor([admin]);
   const url = await main.listen(host, port);
-  const adminUrl = await side?.listen(host, adminPort ?? 0).catch(async (error) => {
-    await main.close();
+  const adminUrl = await side?.listen(host, adminPort ?? 0).catch((error) => {
+    main.close();
     throw error;
   });
 
-  async function drain(linger: number): Promise<void> {
-    main.stopKeepingAlive();
-    if (linger > 0) await sleep(linger);
-    service.startDraining();
+  async function leave(turnAway: () => Promise<void> | void): Promise<void> {
+    isLeaving = true;
     options.log.info({ running: service.queue.running.size, waiting: service.queue.line.length }, 'draining');
+    main.stopKeepingAlive();
+    await turnAway();
     await main.whenIdle();
-    await Promise.all([main.close(), side?.close()]);
+    main.close();
+    side?.close();
   }
 
-  return { url, adminUrl: adminUrl ?? url, service, drain: (linger = 0) => (drained ??= drain(linger)) };
+  return {
+    url,
+    adminUrl: adminUrl ?? url,
+    service,
+    drain: () => leave(() => service.startDraining()),
+    handOver: (linger) => leave(() => sleep(linger).then(() => main.stopListening())),
+  };
 }

@@ -57,6 +57,8 @@ export class AdmissionQueue {
     return new Promise((admit, refuse) => {
       job.signal.throwIfAborted();
       if (this.#slots.refusal) throw this.#slots.refusal;
+      const waited = performance.now() - since;
+      if (returning && since + waited > this.#deadline(since)) throw this.#waitedTooLong(waited);
       const { priority } = job.request.options;
       const waiter: Waiter = { caller: job.caller, priority, since, job, admit, refuse, isWaiting: true };
       if (returning) this.line.putBack(waiter);
@@ -142,12 +144,13 @@ export class AdmissionQueue {
   #watch(waiter: Waiter): void {
     const { signal } = waiter.job;
     const onAbort = (): void => this.#refuse(waiter, signal.reason);
-    const untilNextLook = (): number => Math.min(this.#deadline(waiter) - performance.now(), LONG_WAIT);
+    const untilNextLook = (): number => Math.min(this.#deadline(waiter.since) - performance.now(), LONG_WAIT);
     const look = (): void => {
       const waited = performance.now() - waiter.since;
-      if (untilNextLook() <= 0) return this.#refuse(waiter, this.#waitedTooLong(waited));
-      if (waited >= LONG_WAIT / 2) this.#onLongWait(waiter.job, waited);
-      timer = setTimeout(look, Math.ceil(untilNextLook()));
+      if (untilNextLook() > 0) {
+        if (waited >= LONG_WAIT / 2) this.#onLongWait(waiter.job, waited);
+        timer = setTimeout(look, Math.max(0, Math.ceil(untilNextLook())));
+      } else this.#refuse(waiter, this.#waitedTooLong(waited));
     };
     let timer = setTimeout(look, Math.max(0, Math.ceil(untilNextLook())));
     signal.addEventListener('abort', onAbort);
@@ -158,7 +161,7 @@ export class AdmissionQueue {
   }
 
   /** The time that a sleeping pool takes to wake does not count towards `maxWait`. */
-  #deadline({ since }: Waiter): number {
+  #deadline(since: number): number {
     const { maxWait } = this.#settings;
     const { wakeTime = 0 } = this.#slots;
     if (this.#slotsSince === undefined) return since + Math.max(maxWait, wakeTime);

@@ -1,8 +1,6 @@
-import { randomUUID } from 'node:crypto';
-import { type FileHandle, open, unlink } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import type { FileHandle } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
+import { openNameless } from '../nameless-file.ts';
 import type { BodyAccount } from './budget.ts';
 import { FileRange, MemoryFile } from './stored-file.ts';
 
@@ -54,12 +52,4 @@ export class Spool implements AsyncDisposable {
     await (await this.#file).appendFile(bytes);
     this.#onDisk += bytes.length;
   }
-}
-
-/** With its name gone, the kernel frees the file however the process ends. */
-async function openNameless(): Promise<FileHandle> {
-  const path = join(tmpdir(), `renderpool-upload-${randomUUID()}`);
-  const handle = await open(path, 'wx+', 0o600);
-  await unlink(path);
-  return handle;
 }
