@@ -22,6 +22,8 @@ export async function readConsoleErrors(session: Session): Promise<ConsoleError[
   subscriptions.on(session, 'Runtime.consoleAPICalled', ({ type, args }) => {
     if (type === 'error') add(args.map((arg) => arg.value ?? arg.description?.split('\n', 1)[0]).join(' '), false);
   });
+  // It is on already if the page has frames, and replays only when it is switched on.
+  forget(session.send('Runtime.disable'));
   await session.send('Runtime.enable');
   forget(session.send('Runtime.disable'));
   return errors;

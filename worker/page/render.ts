@@ -16,8 +16,8 @@ import { timeoutError } from './failures.ts';
 import type { Redirect } from './interception.ts';
 import { openPage } from './open.ts';
 import { viewportOf } from './overrides.ts';
+import { holdsPage } from './patience.ts';
 import { type Plan, planFor } from './plan.ts';
-import { holdsPage } from './settled.ts';
 import { Visit } from './visit.ts';
 import { waitForPage } from './wait.ts';
 
@@ -63,7 +63,7 @@ async function loadAndCapture(visit: Visit, plan: Plan, timeout: number, deadlin
   const { tab, request, requests, frame } = visit;
   const late = (): RenderError => {
     const urls = requests.pending.filter(holdsPage).map(({ url }) => visit.describe(url));
-    return timeoutError(timeout, [...urls.slice(0, 20), visit.awaiting]);
+    return timeoutError(timeout, [...urls.slice(0, 20), ...(visit.awaiting ? [visit.awaiting] : [])]);
   };
   const step = <T>(work: Promise<T>, time: number): Promise<T> =>
     withinTime(untilAborted(work, visit.failed), time, late);

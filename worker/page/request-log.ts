@@ -1,4 +1,5 @@
 import type { Protocol, Session } from '../chrome/protocol.ts';
+import type { Interest } from './in-page/fetches.ts';
 import type { Subscriptions } from './subscriptions.ts';
 
 export interface PageRequest {
@@ -8,7 +9,15 @@ export interface PageRequest {
   readonly isPage: boolean;
   /** How often the page has had an answer to the same request before. */
   readonly repeats: number;
+  /** What it shares with its repeats. */
+  readonly identity: string;
+  /** The name of the page's function that made it. */
+  readonly caller: string;
   readonly session: Session;
+  readonly startedAt: number;
+  respondedAt?: number;
+  /** For a fetch, once the page has been asked. */
+  interest?: Interest;
   response?: Protocol.Network.Response;
   /** Chrome's name for the failure, such as `net::ERR_ABORTED`. */
   error?: string;
@@ -19,13 +28,28 @@ export interface RequestListener {
   onEnd(request: PageRequest): void;
 }
 
-/** Clock readings and random numbers that pollers add to defeat caches. */
-const CACHE_BUSTER = /\d{10,}|0\.\d{6,}/g;
+/** Parameters by which a poller says how far it has read, or defeats caches. */
+const POLL_PARAMETER = /^(_|t|ts|since|seq|ack|last\w*)$/i;
+
+function isCacheBuster(value: string, now: number): boolean {
+  const isNow = [1, 1000].some((unit) => Math.abs(Number(value) * unit - now) < 60_000);
+  return isNow || /^0\.\d{6,}$/.test(value);
+}
+
+/** The same for two requests that ask the same thing. `now` is the time of day, in milliseconds. */
+export function identityOf(request: { method: string; url: string; postData?: string }, now: number): string {
+  const [address, query] = request.url.split('?', 2);
+  const meant = [...new URLSearchParams(query)].filter(
+    ([name, value]) => !(POLL_PARAMETER.test(name) && /^[\d.]*$/.test(value)) && !isCacheBuster(value || name, now),
+  );
+  return `${request.method} ${address} ${meant} ${request.postData}`;
+}
 
 /** The requests of one render, from all of its frames and workers. */
 export class RequestLog {
   readonly #pending = new Map<string, PageRequest>();
-  readonly #sent = new Map<string, number>();
+  readonly #answers = new Map<string, number>();
+  readonly #recordings = new Set<PageRequest[]>();
   readonly #subscriptions: Subscriptions;
   readonly #mainFrameId: string;
   readonly #listener: RequestListener;
@@ -43,6 +67,13 @@ export class RequestLog {
     return [...this.#pending.values()];
   }
 
+  /** Also gives the requests that started meanwhile. */
+  async during<Result>(work: Promise<Result>): Promise<{ result: Result; started: PageRequest[] }> {
+    const started: PageRequest[] = [];
+    this.#recordings.add(started);
+    return { result: await work.finally(() => this.#recordings.delete(started)), started };
+  }
+
   typeOf(id: string | undefined): PageRequest['type'] {
     return this.#pending.get(id ?? '')?.type;
   }
@@ -54,6 +85,7 @@ export class RequestLog {
       const request = this.#pending.get(requestId);
       if (!request) return;
       request.response = response;
+      request.respondedAt = performance.now();
       this.#listener.onResponse(request);
     });
     subscriptions.on(session, 'Network.loadingFinished', ({ requestId }) => this.#end(requestId));
@@ -67,16 +99,21 @@ export class RequestLog {
     for (const [id, request] of this.#pending) if (isGone(request)) this.#end(id, 'net::ERR_ABORTED');
   }
 
-  #start(session: Session, { requestId, request, type, frameId }: Protocol.Network.RequestWillBeSentEvent): void {
+  #start(session: Session, event: Protocol.Network.RequestWillBeSentEvent): void {
+    const { requestId, request, type, frameId, initiator } = event;
     if (request.url.startsWith('data:')) return;
-    const identity = `${request.method} ${request.url} ${request.postData}`.replace(CACHE_BUSTER, '');
-    const repeats = this.#sent.get(identity) ?? 0;
-    this.#sent.set(identity, repeats + 1);
+    // Chrome leaves out a large body, which then tells nothing apart.
+    const postData = request.postData ?? (request.hasPostData ? requestId : undefined);
+    const identity = identityOf({ ...request, postData }, Date.now());
+    const repeats = this.#answers.get(identity) ?? 0;
+    // The monitor's own frames come first, and have no URL.
+    const caller = initiator.stack?.callFrames.find((frame) => frame.url)?.functionName ?? '';
     const isPage = type === 'Document' && frameId === this.#mainFrameId;
-    const entry = { url: request.url, type, isPage, repeats, session };
+    const entry = { url: request.url, type, isPage, repeats, identity, caller, session, startedAt: performance.now() };
     this.#pending.set(requestId, entry);
     if (isPage) this.page = entry;
     this.started++;
+    for (const recording of this.#recordings) recording.push(entry);
   }
 
   #end(id: string, error?: string): void {
@@ -84,6 +121,12 @@ export class RequestLog {
     if (!request) return;
     this.#pending.delete(id);
     request.error = error;
+    // A retry, or a question to a job that is still running, counts for less: it is more likely to end.
+    const status = request.response?.status ?? 500;
+    const weight = status === 202 || status >= 400 ? 0.25 : 1;
+    if (error !== 'net::ERR_ABORTED' || request.response) {
+      this.#answers.set(request.identity, (this.#answers.get(request.identity) ?? 0) + weight);
+    }
     this.#listener.onEnd(request);
   }
 }

@@ -1,35 +1,65 @@
-// The default wait: the page is done when nothing that it has started is still under way.
-import { evaluate } from '../chrome/evaluate.ts';
-import { whenQuiet } from './in-page/quiet.ts';
-import type { PageRequest } from './request-log.ts';
+// The default wait: the page is done when nothing that it has started is still under way. docs/rendering.md has the rule.
+import type { RenderRequest } from '../../api/render/request.ts';
+import type { Interest } from './in-page/fetches.ts';
+import type { Question } from './in-page/monitor.ts';
+import type { Extent } from './in-page/presentation.ts';
+import { holdsPage, isPoll } from './patience.ts';
 import type { Visit } from './visit.ts';
 
-const NEVER_CONTENT = new Set(['EventSource', 'WebSocket', 'Ping', 'CSPViolationReport', 'Prefetch', 'Media', 'Other']);
-const POLL_PATH = /\b(long-?poll\w*|poll\w*|socket\.io|comet|subscribe)\b/i;
+/** How often open requests are looked at again, since patience with them runs out with no event. */
+const REVIEW_INTERVAL = 25;
+const MOST_ROUNDS = 256;
 
-/** Whether the page may still change because of this request. */
-export function holdsPage({ type, url, response, repeats }: PageRequest): boolean {
-  if (type && NEVER_CONTENT.has(type)) return false;
-  if (type !== 'Fetch' && type !== 'XHR') return true;
-  if (repeats >= 2 || POLL_PATH.test(new URL(url).pathname)) return false;
-  // The body of a fetch counts only if the page reads it, which the monitor in the page sees.
-  return !response || (type === 'XHR' && response.mimeType !== 'text/event-stream');
+function extentOf({ kind, options }: RenderRequest): Extent {
+  if (kind === 'screenshot') return options.fullPage || options.selector || options.clip ? 'page' : 'viewport';
+  return kind === 'pdf' ? 'page' : 'markup';
+}
+
+function isStill({ frame, requests }: Visit): boolean {
+  return frame.loaded && !frame.leaving && !requests.pending.some(holdsPage);
+}
+
+async function askForInterests({ requests, documents }: Visit): Promise<void> {
+  const fetches = requests.pending.filter((request) => request.type === 'Fetch' && holdsPage(request));
+  if (fetches.length === 0) return;
+  const answers = await documents.evaluate<Record<string, Interest>>('__renderpool.fetches.interests()', {});
+  const interests = Object.assign({}, ...answers);
+  for (const request of fetches) request.interest = interests[request.url];
+}
+
+async function untilStill(visit: Visit): Promise<void> {
+  while (!(await visit.until(() => isStill(visit), REVIEW_INTERVAL))) {
+    visit.failed.throwIfAborted();
+    visit.awaiting = visit.frame.loaded ? undefined : 'the page to load';
+    await askForInterests(visit);
+  }
+}
+
+/** Names what some document or worker of the page was still busy with. */
+async function advance({ documents }: Visit, question: Question): Promise<string | undefined> {
+  const source = `window.__renderpool?.advance(${JSON.stringify(question)})`;
+  const [answers, workerWasBusy] = await Promise.all([
+    documents.evaluate<string | undefined>(source, 'a frame to load'),
+    documents.waitForWorkers(),
+  ]);
+  return answers.find(Boolean) ?? (workerWasBusy ? 'a worker' : undefined);
 }
 
 export async function settled(visit: Visit): Promise<void> {
-  const { frame, requests, request } = visit;
-  const isStill = (): boolean => frame.loaded && !frame.leaving && !requests.pending.some(holdsPage);
-  const scripted = request.options.javascript && visit.tab.stage !== 'scriptless';
-  for (let done = false; !done; ) {
-    visit.awaiting = 'the page to load';
-    await visit.until(isStill);
-    visit.awaiting = "the page's scripts";
-    const { documents } = frame;
-    // An evaluation fails when its document goes away, and the next one is then waited for.
-    const quiet = await Promise.all(
-      [...visit.frameSessions].map((session) => evaluate(session, whenQuiet, scripted).catch(() => false)),
-    );
+  const { frame, requests, request, tab } = visit;
+  const scripted = request.options.javascript && tab.stage !== 'scriptless';
+  const question: Question = { extent: extentOf(request), scripted, isFirst: true, rounds: 1, polled: false };
+  let busy: string | undefined;
+  do {
+    await untilStill(visit);
+    visit.awaiting = busy ?? "the page's scripts";
+    const asked = frame.documents;
+    const { result, started } = await requests.during(advance(visit, question));
     visit.failed.throwIfAborted();
-    done = quiet.every(Boolean) && documents === frame.documents && isStill();
-  }
+    // A request that came and went meanwhile may have left its callback in the queue.
+    busy = result ?? (started.some(holdsPage) || asked !== frame.documents ? "the page's scripts" : undefined);
+    question.isFirst = false;
+    question.polled = started.some(isPoll);
+    question.rounds = started.length > 0 ? 1 : Math.min(question.rounds * 2, MOST_ROUNDS);
+  } while (busy || !isStill(visit));
 }

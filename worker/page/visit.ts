@@ -10,6 +10,7 @@ import { isTracker } from '../egress/blocking.ts';
 import type { EgressFailure } from '../egress/gate.ts';
 import { formatTarget } from '../egress/target.ts';
 import type { Occupant, Tab } from '../tab/tab.ts';
+import { Documents } from './documents.ts';
 import { explainPageFailure, statusError, targetOf } from './failures.ts';
 import { MainFrame } from './main-frame.ts';
 import { type PageRequest, RequestLog } from './request-log.ts';
@@ -25,13 +26,12 @@ export class Visit implements Occupant, Disposable {
   readonly subscriptions = new Subscriptions();
   readonly requests: RequestLog;
   readonly frame: MainFrame;
-  /** The main frame's session, and those of frames in other processes. */
-  readonly frameSessions: Set<Session>;
+  readonly documents = new Documents(this.subscriptions);
   readonly failedRequests: FailedRequest[] = [];
   /** By `host:port`. */
   readonly egressFailures = new Map<string, RenderError>();
   /** What the render waits for apart from requests, for the message at the deadline. */
-  awaiting = 'the page to load';
+  awaiting: string | undefined = 'the page to load';
   /** Set once the page's URL is known. */
   interception: { attach(session: Session): Promise<void> } | undefined;
   readonly #blockTrackers: boolean;
@@ -43,7 +43,7 @@ export class Visit implements Occupant, Disposable {
     this.tab = tab;
     this.request = request;
     this.#blockTrackers = blockTrackers;
-    this.frameSessions = new Set([tab.session]);
+    this.documents.add(tab.session, 'page');
     this.requests = new RequestLog(this.subscriptions, tab.frameId, {
       onResponse: (entry) => this.#onResponse(entry),
       onEnd: (entry) => this.#onEnd(entry),
@@ -65,12 +65,13 @@ export class Visit implements Occupant, Disposable {
     this.#failure.abort(error);
   }
 
-  /** Resolves when the condition holds, looking again whenever the frame or a request moves on. One caller at a time. */
-  until(condition: () => boolean): Promise<void> {
-    return new Promise((resolve) => {
-      this.#onChange = () => condition() && resolve();
-      this.#onChange();
-    });
+  /** Says whether the condition came to hold, looking whenever the frame or a request moves on. One caller at a time. */
+  async until(condition: () => boolean, atMost?: number): Promise<boolean> {
+    if (condition()) return true;
+    const { promise, resolve } = Promise.withResolvers<boolean>();
+    using _timer = atMost === undefined ? undefined : setTimeout(() => resolve(condition()), atMost);
+    this.#onChange = () => condition() && resolve(true);
+    return await promise;
   }
 
   /** A URL as the caller may be shown it. An upload is known to them by its path alone. */
@@ -101,9 +102,9 @@ export class Visit implements Occupant, Disposable {
   onChild(session: Session, type: string): void {
     this.requests.follow(session);
     if (this.interception) forget(this.interception.attach(session));
-    if (type === 'iframe') this.frameSessions.add(session);
+    this.documents.add(session, type);
     this.subscriptions.on(session, CDPSessionEvent.Disconnected, () => {
-      this.frameSessions.delete(session);
+      this.documents.remove(session);
       this.requests.abandon((entry) => entry.session === session);
     });
   }

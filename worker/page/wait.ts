@@ -21,7 +21,7 @@ async function networkIdle(visit: Visit, allowed: number): Promise<void> {
   }
 }
 
-const WAITS: Readonly<Record<CommonOptions['waitUntil'], (visit: Visit) => Promise<void>>> = {
+const WAITS: Readonly<Record<CommonOptions['waitUntil'], (visit: Visit) => Promise<unknown>>> = {
   settled,
   domcontentloaded: (visit) => visit.until(() => visit.frame.parsed),
   load: (visit) => visit.until(() => visit.frame.loaded),

@@ -1,54 +1,115 @@
-export interface Monitor {
-  /** Short timers and reads that have not ended. */
-  pending: number;
-  sleep(milliseconds: number): Promise<void>;
-  nextFrame(): Promise<void>;
-  wantsFrame: boolean;
+import { followConversations, followEvents, followPromises } from './background-work.ts';
+import { Clock } from './clock.ts';
+import { FastForward } from './fast-forward.ts';
+import { Fetches } from './fetches.ts';
+import { afterCall } from './hooks.ts';
+import { Observers } from './observers.ts';
+import { type Extent, finishAnimations, hasFontsLoading, loadLazyElements } from './presentation.ts';
+import { ScrollPass } from './scroll-pass.ts';
+import { Tasks } from './tasks.ts';
+import { Timers } from './timers.ts';
+import { Work } from './work.ts';
+
+/** What the worker tells a document when it asks whether that is done. No request holds the page at that moment. */
+export interface Question {
+  extent: Extent;
+  /** False when the page is known to have no script. */
+  scripted: boolean;
+  /** A wait is beginning. */
+  isFirst: boolean;
+  /** How many timers and frames may be run early before the worker looks at the requests again. */
+  rounds: number;
+  /** The timer that was last run early made a request that is a poll. */
+  polled: boolean;
 }
 
-/** Runs before the page's own scripts, and counts the work that they start. */
-export function installMonitor(): void {
-  const SHORT_TIMER = 1000;
-  const TICKER_BUDGET = 500;
-  const { setTimeout, clearTimeout, requestAnimationFrame } = window;
-  const monitor: Monitor = {
-    pending: 0,
-    wantsFrame: false,
-    sleep: (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds)),
-    nextFrame: () => new Promise((resolve) => requestAnimationFrame(() => resolve())),
-  };
-  Object.defineProperty(window, Symbol.for('renderpool'), { value: monitor });
+/** Follows the work that a document's scripts start. It is in place before the first of them runs. */
+export class Monitor {
+  /** Animations that start each other without end are finished no more often than this. */
+  static readonly MOST_FINISHES = 10;
 
-  const timers = new Set<unknown>();
-  const spentBySource = new Map<string, number>();
-  const release = (id: unknown): void => {
-    if (timers.delete(id)) monitor.pending--;
-  };
-  window.setTimeout = ((handler: TimerHandler, delay = 0, ...args: unknown[]) => {
-    const id = setTimeout(handler, delay, ...args);
-    const source = `${delay} ${handler}`;
-    if (delay > SHORT_TIMER || (spentBySource.get(source) ?? 0) >= TICKER_BUDGET) return id;
-    timers.add(id);
-    monitor.pending++;
-    setTimeout(() => {
-      spentBySource.set(source, (spentBySource.get(source) ?? 0) + Math.max(delay, 4));
-      release(id);
-    }, delay);
-    return id;
-  }) as typeof window.setTimeout;
-  window.clearTimeout = (id) => {
-    release(id);
-    clearTimeout(id as number);
-  };
-  window.requestAnimationFrame = (callback) => {
-    monitor.wantsFrame = true;
-    return requestAnimationFrame(callback);
-  };
-  for (const name of ['json', 'text', 'blob', 'arrayBuffer'] as const) {
-    const read: () => Promise<never> = Response.prototype[name] as never;
-    Response.prototype[name] = function (this: Response) {
-      monitor.pending++;
-      return read.call(this).finally(() => monitor.pending--);
-    };
+  readonly #tasks = new Tasks();
+  readonly #clock = new Clock();
+  readonly #work = new Work(this.#tasks);
+  readonly #fastForward = new FastForward(new Timers(this.#clock, this.#work).ticks, this.#clock, this.#tasks);
+  readonly #observers = new Observers();
+  readonly #scrollPass = new ScrollPass(this.#observers);
+  readonly #roots: (Document | ShadowRoot)[] = [document];
+  readonly #scripting = matchMedia.bind(window, '(scripting: enabled)');
+  readonly fetches = new Fetches(this.#work);
+  #finishes = 0;
+  /** Animations have been finished, and their events wait for a frame. */
+  #hasFinished = false;
+
+  constructor() {
+    for (const follow of [followPromises, followEvents, followConversations]) follow(this.#work);
+    afterCall(Element.prototype, ['attachShadow'], (root: ShadowRoot) => void this.#roots.push(root));
   }
+
+  /** Moves the document on, and names what it was still busy with. Gives nothing when it is done. */
+  async advance(question: Question): Promise<string | undefined> {
+    // Where scripts are off, as in a sandboxed frame, no callback of ours would run either.
+    if (question.scripted && this.#scripting().matches) return this.#advanceScripts(question);
+    finishAnimations(this.#roots, FastForward.HORIZON);
+    return this.#loadResources(question.extent);
+  }
+
+  async #advanceScripts({ extent, isFirst, rounds, polled }: Question): Promise<string | undefined> {
+    if (isFirst) this.#fastForward.allow(FastForward.HORIZON);
+    if (polled) this.#fastForward.retireLast();
+    await this.#tasks.drain();
+    await this.#present();
+    const loading = await this.#loadResources(extent);
+    if (loading) return loading;
+    const { pending } = this.#work;
+    if (pending) {
+      await this.#work.whenIdle(100);
+      return pending;
+    }
+    if (this.#fastForward.hasWork) {
+      const { started } = this.fetches;
+      await this.#fastForward.run(rounds, () => this.#work.pending !== undefined || this.fetches.started > started);
+      return 'timers and animation frames';
+    }
+    if (this.#observers.owesFrame || this.#finishAnimations()) return 'a frame';
+    return extent === 'page' && window === top ? this.#scroll() : undefined;
+  }
+
+  /** Pays for a real frame only if the page would notice one: by an observer, or by an animation's end. */
+  async #present(): Promise<void> {
+    const observers = this.#observers;
+    const isOtherwiseDone = !this.#work.pending && !this.#fastForward.hasWork;
+    this.#finishAnimations();
+    if (!this.#hasFinished && !observers.owesFrame && !(observers.inUse && isOtherwiseDone)) return;
+    this.#hasFinished = false;
+    observers.countFrame();
+    await this.#tasks.frame();
+  }
+
+  #finishAnimations(): boolean {
+    const finished = finishAnimations(this.#roots, FastForward.HORIZON) && this.#finishes++ < Monitor.MOST_FINISHES;
+    this.#hasFinished ||= finished;
+    return finished;
+  }
+
+  async #loadResources(extent: Extent): Promise<string | undefined> {
+    if (loadLazyElements(this.#roots, extent)) return 'lazy images';
+    if (!hasFontsLoading()) return undefined;
+    await document.fonts.ready;
+    return 'fonts';
+  }
+
+  #scroll(): string | undefined {
+    const step = this.#scrollPass.step();
+    if (!step) return undefined;
+    // Enough on the way for a handler that is throttled, and at the end for the animations that were set off.
+    this.#fastForward.allow(step === 'moved' ? FastForward.FRAME_STEP : FastForward.HORIZON / 2);
+    return 'content that loads on scrolling';
+  }
+}
+
+export function installMonitor(): void {
+  // A parked tab has nothing to follow.
+  if (window === top && location.href === 'about:blank') return;
+  Object.defineProperty(window, '__renderpool', { value: new Monitor() });
 }

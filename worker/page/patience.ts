@@ -1,0 +1,47 @@
+// How long an open request holds the page. Slow data and a long poll look alike, so in doubt it holds until the deadline.
+import type { PageRequest } from './request-log.ts';
+
+const NEVER = Number.NEGATIVE_INFINITY;
+const FOREVER = Number.POSITIVE_INFINITY;
+
+const NEVER_CONTENT = new Set(['EventSource', 'WebSocket', 'Ping', 'CSPViolationReport', 'Prefetch', 'Media', 'Other']);
+const STREAM_TYPE = /event-stream|x-mixed-replace/;
+/** A request that has been answered this often is a poll. */
+const POLL_REPEATS = 3;
+
+/** In the URL, or in the name of the function that asks. The second kind is ordinary data about as often. */
+const POLL_WORD = /poll(?!ut|en)|comet|socket\.?io|sockjs|signalr|subscri(be|ption\b)/i;
+const FEED_WORD = /(\b|_)(updates|changes|notifications|listen|watch|wait|live|stream)(\b|_)/i;
+
+const PATIENCE = {
+  /** Time enough to learn that it failed, and to report that. */
+  unawaited: 250,
+  poll: 1000,
+  feed: 3000,
+  eventStream: 500,
+  openEndedBody: 2000,
+};
+
+export function isPoll({ repeats, type }: PageRequest): boolean {
+  // Each of a page's frames may ask for the same style sheet or font.
+  return repeats >= POLL_REPEATS && type !== 'Stylesheet' && type !== 'Font';
+}
+
+/** The time, as `performance.now()` gives it, at which the page stops waiting for this request. */
+export function holdsUntil(request: PageRequest): number {
+  const { type, url, caller, startedAt, response, respondedAt = startedAt, interest } = request;
+  if (request.isPage) return FOREVER;
+  if (NEVER_CONTENT.has(type ?? '') || isPoll(request)) return NEVER;
+  if (response && STREAM_TYPE.test(response.mimeType)) return respondedAt + PATIENCE.eventStream;
+  if (type !== 'Fetch' && type !== 'XHR') return FOREVER;
+  if (interest === 'none') return response ? NEVER : startedAt + PATIENCE.unawaited;
+  if (response && Object.keys(response.headers).some((name) => /^content-length$/i.test(name))) return FOREVER;
+  if (interest === 'stream') return respondedAt + PATIENCE.openEndedBody;
+  const { pathname = '', search = '' } = URL.parse(url) ?? {};
+  if (POLL_WORD.test(`${pathname} ${search} ${caller}`)) return startedAt + PATIENCE.poll;
+  return FEED_WORD.test(`${pathname} ${caller}`) ? startedAt + PATIENCE.feed : FOREVER;
+}
+
+export function holdsPage(request: PageRequest): boolean {
+  return holdsUntil(request) > performance.now();
+}
