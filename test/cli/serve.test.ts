@@ -1,5 +1,8 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { UsageError } from '../../cli/exit.ts';
+import { runServe } from '../../cli/serve.ts';
 import { identify, listProcesses } from '../../worker/chrome/processes.ts';
 import { manifest, runCli, scratchFolder, startServe } from '../support/cli.ts';
 import { eventually } from '../support/eventually.ts';
@@ -79,16 +82,17 @@ test('with a token it asks for that token, and no page reaches its own port', as
 });
 
 test.each([
-  ['a wide address with no token', ['--host', '0.0.0.0'], {}, 'needs a token. Set RENDERPOOL_TOKEN'],
-  ['a URL where a host belongs', ['--allow', 'http://localhost:5173/'], {}, 'write "localhost:5173"'],
-  ['a misspelt field in the manifest', [], { sizng: {} }, 'did you mean "sizing"?'],
-  ['tokens that only a cluster has', [], { auth: { secretName: 'tokens' } }, 'Set RENDERPOOL_TOKEN'],
-  ['certificates that only a cluster has', [], { egress: { caBundle: { configMapName: 'ca' } } }, '--ca-bundle'],
-])('it refuses to start with %s', async (_, args, spec, message) => {
+  ['a wide address with no token', { host: '0.0.0.0' }, {}, 'needs a token. Set RENDERPOOL_TOKEN'],
+  ['a wide address with a blank token', { host: '::', token: ' ' }, {}, 'needs a token'],
+  ['a URL where a host belongs', { allow: ['http://localhost:5173/'] }, {}, 'write "localhost:5173"'],
+  ['a misspelt field in the manifest', {}, { sizng: {} }, 'did you mean "sizing"?'],
+  ['tokens that only a cluster has', {}, { auth: { secretName: 'tokens' } }, 'Set RENDERPOOL_TOKEN'],
+  ['certificates that only a cluster has', {}, { egress: { caBundle: { configMapName: 'ca' } } }, '--ca-bundle'],
+])('it refuses to start with %s', async (_, options, spec, message) => {
   using folder = scratchFolder({ 'pool.yaml': manifest(spec) });
-  const { code, stderr } = await runCli(['serve', '--port', '0', '-f', 'pool.yaml', ...args], { cwd: folder.path });
-  expect(stderr).toContain(message);
-  expect(code).toBe(2);
+  const started = runServe({ host: '127.0.0.1', port: 0, file: join(folder.path, 'pool.yaml'), ...options });
+  await expect(started).rejects.toThrow(message);
+  await expect(started).rejects.toBeInstanceOf(UsageError);
 });
 
 test('it says so when the port is taken', async () => {
