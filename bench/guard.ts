@@ -7,8 +7,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Registry } from 'prom-client';
 import puppeteer from 'puppeteer-core';
-import which from 'which';
 import { createAuthority, createCertificate } from '../test/support/certificates.ts';
+import { findChrome } from '../worker/chrome/executable.ts';
 import { EgressGuard } from '../worker/egress/guard.ts';
 import { trustCertificates } from '../worker/egress/trust.ts';
 
@@ -22,7 +22,7 @@ const [[httpPort, httpsPort]] = await once(origin, 'message');
 await using home = await mkdtempDisposable(join(tmpdir(), 'bench-guard-'));
 await trustCertificates(authority.cert, home.path);
 await using browser = await puppeteer.launch({
-  executablePath: await which('chromium-headless-shell'),
+  executablePath: findChrome(process.env.RENDERPOOL_CHROME),
   headless: 'shell',
   pipe: true,
   args: process.getuid() === 0 ? ['--no-sandbox'] : [],

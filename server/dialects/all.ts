@@ -1,5 +1,5 @@
 import type { Dialect } from '../dialect.ts';
-import { playgroundDialect, playgroundDialect } from '../playground/dialect.ts';
+import { playgroundDialect } from '../playground/dialect.ts';
 import { gotenbergDialect } from './gotenberg/dialect.ts';
 import { nativeDialect } from './native/dialect.ts';
 import { prerenderDialect } from './prerender/dialect.ts';

@@ -90,7 +90,9 @@ export class EgressPolicy {
   }
 
   #judgeUnresolved(target: Target, named: boolean): Verdict {
-    if (named || (this.#public && parseDomain(target.host).isIcann)) return { route: 'public', addresses: [] };
+    // A bare `wiki` or `app` is a top-level domain too, and to the proxy a host in its search domain.
+    const { isIcann, domain } = parseDomain(target.host);
+    if (named || (this.#public && isIcann && domain)) return { route: 'public', addresses: [] };
     return notAllowed(this.#public ? 'it is not a public name' : 'egress.public is false', target);
   }
 

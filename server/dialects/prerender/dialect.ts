@@ -65,7 +65,7 @@ function statusFor({ code }: RenderError, request: Request): number {
 }
 
 export const prerenderDialect: Dialect = {
-  tokenHeader: TOKEN_HEADER,
+  tokenHeaders: [TOKEN_HEADER],
   routes: [
     {
       method: 'GET',

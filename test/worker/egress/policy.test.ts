@@ -44,6 +44,7 @@ test.each([
   ['an allowed link-local address', { allow: ['169.254.1.1'] }, 'a.test:80', ['169.254.1.1'], 'internal'],
   ['a public name that only a proxy resolves', {}, 'example.org:80', [], 'public'],
   ['an internal name that only a proxy resolves', {}, 'metadata.google.internal:80', [], 'refused'],
+  ['a bare name that is also a top-level domain', {}, 'wiki:80', [], 'refused'],
   ['an allowed name that only a proxy resolves', { allow: ['wiki'] }, 'wiki:80', [], 'public'],
 ])('%s', (_case, egress, target, addresses, route) => {
   expect(decide(egress, target, addresses).route).toBe(route);
