@@ -8,6 +8,8 @@ const SIZES = {
   A4: ['210mm', '297mm'],
   A5: ['148mm', '210mm'],
   A6: ['105mm', '148mm'],
+  B4: ['250mm', '353mm'],
+  B5: ['176mm', '250mm'],
   Letter: ['8.5in', '11in'],
   Legal: ['8.5in', '14in'],
   Tabloid: ['11in', '17in'],

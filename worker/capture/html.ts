@@ -1,6 +1,6 @@
 import type { HtmlOptions } from '../../api/render/options.ts';
 import { evaluate } from '../chrome/evaluate.ts';
-import type { Session } from '../chrome/protocol.ts';
+import type { Tab } from '../tab/tab.ts';
 import { serializeDocument } from './in-page/serialize.ts';
 import { type Output, wholeOutput } from './output.ts';
 
@@ -8,6 +8,8 @@ const CONTENT_TYPE = 'text/html; charset=utf-8';
 
 export const EMPTY_HTML = wholeOutput(CONTENT_TYPE, Buffer.alloc(0));
 
-export async function captureHtml(session: Session, options: HtmlOptions): Promise<Output> {
-  return wholeOutput(CONTENT_TYPE, Buffer.from(await evaluate(session, serializeDocument, options.stripScripts)));
+export async function captureHtml({ session, inline }: Tab, options: HtmlOptions): Promise<Output> {
+  const html = await evaluate(session, serializeDocument, options.stripScripts);
+  // A link that a script made absolute would name an origin that exists only in this tab.
+  return wholeOutput(CONTENT_TYPE, Buffer.from(html.replaceAll(inline.url, '/')));
 }

@@ -1,51 +1,87 @@
 import { RenderError } from '../../api/errors.ts';
 import { PIXELS_PER_INCH } from '../../api/render/length.ts';
 import type { PdfOptions } from '../../api/render/options.ts';
-import { forget, type Session } from '../chrome/protocol.ts';
+import { evaluate } from '../chrome/evaluate.ts';
+import { forget, type Protocol } from '../chrome/protocol.ts';
+import type { Tab } from '../tab/tab.ts';
+import { adoptStyles, dropAdoptedStyles, readPageRule } from './in-page/page-rule.ts';
 import { collectOutput, type Output } from './output.ts';
-import { pageBox } from './page-box.ts';
+import { namesPaper, overridingRule, type PageBox, pageBox } from './page-box.ts';
+import { readStream } from './protocol-stream.ts';
+import { fitToContent, singlePageRule } from './single-page.ts';
+import { framed, type Templates } from './templates.ts';
 
-const CHUNK_SIZE = 1024 * 1024;
+export interface Printing {
+  readonly templates: Templates;
+  /** False when the page is known to have no @page rule, and then nothing is asked of it. */
+  readonly mayHaveRule: boolean;
+  readonly isInline: boolean;
+}
+
+/** An inline page's URL is made up. */
+const NO_URL = '<style>.url { display: none }</style>';
 
 const inches = (pixels: number): number => pixels / PIXELS_PER_INCH;
 
-async function* readStream(session: Session, handle: string): AsyncGenerator<Buffer> {
-  for (let more = true; more; ) {
-    const { data, eof } = await session.send('IO.read', { handle, size: CHUNK_SIZE });
-    const chunk = Buffer.from(data, 'base64');
-    more = !eof && chunk.length === CHUNK_SIZE;
-    yield chunk;
-  }
-  forget(session.send('IO.close', { handle }));
+function invalid(field: string, problem: string): RenderError {
+  return new RenderError('invalid_request', `${field}: ${problem}`, { field });
 }
 
-export async function capturePdf(session: Session, options: PdfOptions): Promise<Output> {
-  const { width, height, margin } = pageBox(options);
-  const paperGiven = (options.format ?? options.width ?? options.height) !== undefined;
+function checkRoom({ width, height, margin }: PageBox, { bands }: Templates): void {
+  if (width - margin.left - margin.right >= 1 && height - margin.top - margin.bottom >= 1) return;
+  const cause = (bands.top ?? bands.bottom) === undefined ? 'the margins' : 'the margins, the header and the footer';
+  throw invalid('margin', `${cause} leave no room on paper of ${Math.round(width)}px by ${Math.round(height)}px.`);
+}
+
+function printRequest(
+  options: PdfOptions,
+  box: PageBox,
+  { templates, isInline }: Printing,
+): Protocol.Page.PrintToPDFRequest {
+  const { header, footer } = templates;
+  return {
+    transferMode: 'ReturnAsStream',
+    paperWidth: inches(box.width),
+    paperHeight: inches(box.height),
+    marginTop: inches(box.margin.top),
+    marginRight: inches(box.margin.right),
+    marginBottom: inches(box.margin.bottom),
+    marginLeft: inches(box.margin.left),
+    preferCSSPageSize: options.preferCssPageSize || !namesPaper(options),
+    scale: options.scale,
+    pageRanges: options.pageRanges,
+    printBackground: options.background,
+    ...((header || footer) && {
+      displayHeaderFooter: true,
+      headerTemplate: framed(header, box) + (isInline ? NO_URL : ''),
+      footerTemplate: framed(footer, box),
+    }),
+    generateTaggedPDF: options.tagged || options.outline,
+    generateDocumentOutline: options.outline,
+  };
+}
+
+function explainFailure(error: Error): never {
+  if (/page range/i.test(error.message)) throw invalid('pageRanges', 'it names no page of the document.');
+  if (!/Printing failed|content area/i.test(error.message)) throw error;
+  const advice = 'It may be too large, or its @page margins may leave no room.';
+  throw new RenderError('page_crashed', `Chrome could not print the page. ${advice}`, {}, { cause: error });
+}
+
+export async function capturePdf(tab: Tab, options: PdfOptions, printing: Printing): Promise<Output> {
+  const { templates, mayHaveRule } = printing;
+  const { session } = tab;
+  const needsRule = options.singlePage || options.landscape || templates.header || templates.footer;
+  const rule = mayHaveRule && needsRule ? await evaluate(session, readPageRule) : undefined;
+  let box = pageBox(options, rule, templates.bands);
+  checkRoom(box, templates);
+  if (options.singlePage) box = await fitToContent(tab, box, options.scale);
+  const css = options.singlePage ? singlePageRule(box) : mayHaveRule && overridingRule(options, box, templates.bands);
+  if (css) await evaluate(session, adoptStyles, css);
   const { stream = '' } = await session
-    .send('Page.printToPDF', {
-      transferMode: 'ReturnAsStream',
-      paperWidth: inches(width),
-      paperHeight: inches(height),
-      marginTop: inches(margin.top),
-      marginRight: inches(margin.right),
-      marginBottom: inches(margin.bottom),
-      marginLeft: inches(margin.left),
-      preferCSSPageSize: options.preferCssPageSize || !paperGiven,
-      scale: options.scale,
-      pageRanges: options.pageRanges,
-      printBackground: options.background,
-      displayHeaderFooter: Boolean(options.header || options.footer),
-      headerTemplate: options.header ?? '<span></span>',
-      footerTemplate: options.footer ?? '<span></span>',
-      generateTaggedPDF: options.tagged || options.outline,
-      generateDocumentOutline: options.outline,
-    })
-    .catch((error: Error) => {
-      if (!/page range/i.test(error.message)) throw error;
-      throw new RenderError('invalid_request', 'pageRanges: it names no page of the document.', {
-        field: 'pageRanges',
-      });
-    });
-  return collectOutput('application/pdf', readStream(session, stream));
+    .send('Page.printToPDF', printRequest(options, box, printing))
+    .catch(explainFailure);
+  // The same Document may show the next page.
+  if (css && tab.stage === 'scriptless') forget(evaluate(session, dropAdoptedStyles));
+  return collectOutput('application/pdf', readStream(session, stream, true));
 }

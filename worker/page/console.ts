@@ -8,14 +8,13 @@ export interface ConsoleError {
 }
 
 const MOST_ERRORS = 20;
-const LONGEST_ERROR = 500;
 
 /** Chrome keeps a page's messages and replays them when asked, so a render that succeeds pays nothing for them. */
 export async function readConsoleErrors(session: Session): Promise<ConsoleError[]> {
   const errors: ConsoleError[] = [];
   const add = (text: string, uncaught: boolean): void => {
     const room = errors.filter((error) => error.uncaught === uncaught).length < MOST_ERRORS;
-    if (room) errors.push({ text: text.slice(0, LONGEST_ERROR), uncaught });
+    if (room) errors.push({ text, uncaught });
   };
   using subscriptions = new Subscriptions();
   subscriptions.on(session, 'Runtime.exceptionThrown', (event) => add(describeException(event.exceptionDetails), true));

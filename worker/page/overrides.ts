@@ -1,12 +1,12 @@
 import type { RenderRequest } from '../../api/render/request.ts';
-import { printableArea } from '../capture/page-box.ts';
+import { pageBox, printableArea } from '../capture/page-box.ts';
 import type { Overrides } from '../tab/emulation.ts';
 
 const DEFAULT_VIEWPORT = { width: 1280, height: 720 };
 
 export function viewportOf({ kind, options }: RenderRequest): NonNullable<RenderRequest['options']['viewport']> {
   // Scripts size charts from the window, so for a PDF it has the size that they will be printed in.
-  const size = kind === 'pdf' ? printableArea(options) : DEFAULT_VIEWPORT;
+  const size = kind === 'pdf' ? printableArea(pageBox(options), options.scale) : DEFAULT_VIEWPORT;
   return options.viewport ?? { ...size, deviceScaleFactor: 1, mobile: false };
 }
 
@@ -19,7 +19,7 @@ export function overridesFor(request: RenderRequest, browserAgent: string): Over
   };
   const userAgent = (options.userAgent ?? browserAgent) + (kind === 'html' && options.prerender ? ' Prerender' : '');
   const asBrowser = userAgent === browserAgent && !options.locale;
-  const transparent = kind !== 'html' && options.transparent;
+  const transparent = kind !== 'html' && options.transparent && !(kind === 'screenshot' && options.type === 'jpeg');
   return {
     'Emulation.setDeviceMetricsOverride': { ...viewport, screenWidth: viewport.width, screenHeight: viewport.height },
     'Emulation.setTouchEmulationEnabled': { enabled: viewport.mobile },

@@ -27,19 +27,22 @@ export function isPoll({ repeats, type }: PageRequest): boolean {
   return repeats >= POLL_REPEATS && type !== 'Stylesheet' && type !== 'Font';
 }
 
-/** The time, as `performance.now()` gives it, at which the page stops waiting for this request. */
-export function holdsUntil(request: PageRequest): number {
-  const { type, url, caller, startedAt, response, respondedAt = startedAt, interest } = request;
-  if (request.isPage) return FOREVER;
-  if (NEVER_CONTENT.has(type ?? '') || isPoll(request)) return NEVER;
-  if (response && STREAM_TYPE.test(response.mimeType)) return respondedAt + PATIENCE.eventStream;
-  if (type !== 'Fetch' && type !== 'XHR') return FOREVER;
+function dataHoldsUntil({ url, caller, startedAt, response, respondedAt = startedAt, interest }: PageRequest): number {
   if (interest === 'none') return response ? NEVER : startedAt + PATIENCE.unawaited;
-  if (response && Object.keys(response.headers).some((name) => /^content-length$/i.test(name))) return FOREVER;
+  if (Object.keys(response?.headers ?? {}).some((name) => /^content-length$/i.test(name))) return FOREVER;
   if (interest === 'stream') return respondedAt + PATIENCE.openEndedBody;
   const { pathname = '', search = '' } = URL.parse(url) ?? {};
   if (POLL_WORD.test(`${pathname} ${search} ${caller}`)) return startedAt + PATIENCE.poll;
   return FEED_WORD.test(`${pathname} ${caller}`) ? startedAt + PATIENCE.feed : FOREVER;
+}
+
+/** The time, as `performance.now()` gives it, at which the page stops waiting for this request. */
+export function holdsUntil(request: PageRequest): number {
+  const { type = '', response, respondedAt = 0 } = request;
+  if (request.isPage) return FOREVER;
+  if (NEVER_CONTENT.has(type) || isPoll(request)) return NEVER;
+  if (response && STREAM_TYPE.test(response.mimeType)) return respondedAt + PATIENCE.eventStream;
+  return type === 'Fetch' || type === 'XHR' ? dataHoldsUntil(request) : FOREVER;
 }
 
 export function holdsPage(request: PageRequest): boolean {

@@ -1,5 +1,4 @@
 // Decides how a render's page gets into its tab.
-import { isUtf8 } from 'node:buffer';
 import sniffEncoding from 'html-encoding-sniffer';
 import { RenderError } from '../../api/errors.ts';
 import type { InlineSource, RenderRequest, StoredFile } from '../../api/render/request.ts';
@@ -28,14 +27,27 @@ async function readStart(file: StoredFile): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
+/** Browsers also obey a declaration that comes later than the 1,024 bytes in which the standard looks for one. */
+function declaredCharset(start: Buffer): string {
+  const late = start.toString('latin1').search(/<meta\s[^<>]{0,200}charset/i);
+  const sniff = (bytes: Buffer, defaultEncoding: string): string =>
+    sniffEncoding(bytes, { defaultEncoding }) ?? 'UTF-8';
+  return sniff(start, late < 0 ? 'UTF-8' : sniff(start.subarray(late), 'UTF-8'));
+}
+
 async function decode({ document, assets }: InlineSource): Promise<InlineContent> {
   if (typeof document === 'string') return { document: document.replace(/^\uFEFF/, ''), charset: 'UTF-8', assets };
   const start = await readStart(document);
-  const charset = sniffEncoding(start, { defaultEncoding: 'UTF-8' }) ?? 'UTF-8';
-  if (charset !== 'UTF-8' || start.length < document.size) return { document, charset, assets };
-  if (isUtf8(start)) return { document: new TextDecoder().decode(start), charset, assets };
-  const advice = 'Save it as UTF-8, or name its encoding with <meta charset>.';
-  throw new RenderError('invalid_request', `index.html is not valid UTF-8. ${advice}`, { field: 'index.html' });
+  const charset = declaredCharset(start);
+  if (charset !== 'UTF-8') return { document, charset, assets };
+  const isWhole = start.length === document.size;
+  try {
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(start, { stream: !isWhole });
+    return { document: isWhole ? text : document, charset, assets };
+  } catch {
+    const advice = 'Save it as UTF-8, or name its encoding with <meta charset>.';
+    throw new RenderError('invalid_request', `index.html is not valid UTF-8. ${advice}`, { field: 'index.html' });
+  }
 }
 
 export async function planFor({ source, options }: RenderRequest): Promise<Plan> {
@@ -47,4 +59,8 @@ export async function planFor({ source, options }: RenderRequest): Promise<Plan>
   // A phone's layout keeps the zoom of the page before.
   const scriptless = !options.waitFor.expression && !options.viewport?.mobile && isScriptless(html);
   return { stage: scriptless ? 'scriptless' : 'inline', inline, html };
+}
+
+export function mayHavePageRule({ stage, html = '' }: Plan): boolean {
+  return stage !== 'scriptless' || /@(page|import)/i.test(html);
 }

@@ -8,6 +8,7 @@ import { captureHtml, EMPTY_HTML } from '../capture/html.ts';
 import type { Output } from '../capture/output.ts';
 import { capturePdf } from '../capture/pdf.ts';
 import { captureScreenshot } from '../capture/screenshot.ts';
+import { prepareTemplates } from '../capture/templates.ts';
 import { forget } from '../chrome/protocol.ts';
 import { setStage } from '../tab/scrub.ts';
 import type { Tab } from '../tab/tab.ts';
@@ -17,7 +18,8 @@ import type { Redirect } from './interception.ts';
 import { openPage } from './open.ts';
 import { viewportOf } from './overrides.ts';
 import { holdsPage } from './patience.ts';
-import { type Plan, planFor } from './plan.ts';
+import { mayHavePageRule, type Plan, planFor } from './plan.ts';
+import { templateFileLoader } from './template-files.ts';
 import { Visit } from './visit.ts';
 import { waitForPage } from './wait.ts';
 
@@ -27,21 +29,30 @@ const LATE_CAPTURE_TIME = 5000;
 const CONSOLE_TIME = 250;
 
 async function load(visit: Visit, plan: Plan): Promise<Redirect | undefined> {
+  const { kind, options } = visit.request;
+  if (kind === 'pdf' && (options.header || options.footer)) {
+    visit.awaiting = 'the files of the header and footer';
+    visit.templates = await prepareTemplates(visit.tab.session, options, templateFileLoader(visit));
+    visit.awaiting = 'the page to load';
+  }
   const redirect = await openPage(visit, plan);
   if (redirect) return redirect;
   await waitForPage(visit);
-  if (!visit.request.options.failOn.exception) return undefined;
+  if (!options.failOn.exception) return undefined;
   const thrown = (await readConsoleErrors(visit.tab.session)).find((error) => error.uncaught);
-  if (thrown) throw new RenderError('page_exception', `A script of the page threw ${thrown.text}`);
+  if (thrown) throw new RenderError('page_exception', `A script of the page threw ${visit.redact(thrown.text)}`);
   return undefined;
 }
 
-function capture({ tab, request, requests }: Visit): Promise<Output> {
-  if (request.kind === 'pdf') return capturePdf(tab.session, request.options);
+function capture({ tab, request, requests, frame, templates }: Visit, plan: Plan): Promise<Output> {
+  if (request.kind === 'pdf') {
+    const isInline = frame.url?.startsWith(tab.inline.url) === true;
+    return capturePdf(tab, request.options, { templates, mayHaveRule: mayHavePageRule(plan), isInline });
+  }
   if (request.kind === 'screenshot') return captureScreenshot(tab.session, request.options, viewportOf(request));
   // For an error status with no body, Chrome shows a page of its own.
   const isEmpty = requests.page?.error === 'net::ERR_HTTP_RESPONSE_CODE_FAILURE';
-  return isEmpty ? Promise.resolve(EMPTY_HTML) : captureHtml(tab.session, request.options);
+  return isEmpty ? Promise.resolve(EMPTY_HTML) : captureHtml(tab, request.options);
 }
 
 function findings(visit: Visit, redirect?: Redirect): Omit<RenderReport, 'loadMs' | 'captureMs' | 'timedOut'> {
@@ -80,17 +91,20 @@ async function loadAndCapture(visit: Visit, plan: Plan, timeout: number, deadlin
   });
   const loaded = performance.now();
   visit.awaiting = 'the capture';
-  const output = redirect ? EMPTY_HTML : await step(capture(visit), timedOut ? LATE_CAPTURE_TIME : deadline - loaded);
+  const output = redirect
+    ? EMPTY_HTML
+    : await step(capture(visit, plan), timedOut ? LATE_CAPTURE_TIME : deadline - loaded);
   const timings = { loadMs: loaded - start, captureMs: performance.now() - loaded, timedOut };
   return { ...output, report: { ...findings(visit, redirect), ...timings } };
 }
 
 /** Adds what the page itself said to an error that is about the page. */
-async function explain(error: unknown, { tab, failedRequests }: Visit): Promise<unknown> {
+async function explain(error: unknown, visit: Visit): Promise<unknown> {
+  const { tab, failedRequests } = visit;
   if (tab.ended.aborted) return tab.ended.reason;
   if (!(error instanceof RenderError) || error.code === 'client_closed') return error;
   const errors = await withinTime(readConsoleErrors(tab.session), CONSOLE_TIME, () => error).catch(() => []);
-  if (errors.length > 0) error.facts.consoleErrors = errors.map(({ text }) => text);
+  if (errors.length > 0) error.facts.consoleErrors = errors.map(({ text }) => visit.redact(text));
   if (failedRequests.length > 0) error.facts.failedRequests = failedRequests;
   return error;
 }

@@ -5,6 +5,7 @@ import { formatMemory } from '../../api/pool/quantity.ts';
 import { redactUrl } from '../../api/redact.ts';
 import type { RenderRequest } from '../../api/render/request.ts';
 import { matchesStatus } from '../../api/render/values.ts';
+import { NO_TEMPLATES } from '../capture/templates.ts';
 import { CDPSessionEvent, forget, type Session } from '../chrome/protocol.ts';
 import { isTracker } from '../egress/blocking.ts';
 import type { EgressFailure } from '../egress/gate.ts';
@@ -13,6 +14,7 @@ import type { Occupant, Tab } from '../tab/tab.ts';
 import { Documents } from './documents.ts';
 import { explainPageFailure, statusError, targetOf } from './failures.ts';
 import { MainFrame } from './main-frame.ts';
+import { redactText, secretsOf } from './redaction.ts';
 import { type PageRequest, RequestLog } from './request-log.ts';
 import { Subscriptions } from './subscriptions.ts';
 
@@ -32,6 +34,7 @@ export class Visit implements Occupant, Disposable {
   readonly egressFailures = new Map<string, RenderError>();
   /** What the render waits for apart from requests, for the message at the deadline. */
   awaiting: string | undefined = 'the page to load';
+  templates = NO_TEMPLATES;
   /** Set once the page's URL is known. */
   interception: { attach(session: Session): Promise<void> } | undefined;
   readonly #blockTrackers: boolean;
@@ -77,6 +80,20 @@ export class Visit implements Occupant, Disposable {
   /** A URL as the caller may be shown it. An upload is known to them by its path alone. */
   describe(url: string): string {
     return url.startsWith(this.tab.inline.url) ? new URL(url).pathname : redactUrl(url);
+  }
+
+  /** What a page said, as the caller and the logs may be shown it. */
+  redact(text: string): string {
+    return redactText(text, secretsOf(this.request), (url) => this.describe(url));
+  }
+
+  /** Records a resource's request if it failed, and fails the render if the caller asked for that. */
+  noteOutcome(url: string, status = 0, error?: string): void {
+    const failure = this.#failureOf(url, status, error);
+    if (!failure) return;
+    if (this.failedRequests.length < LIMITS.listItems) this.failedRequests.push(failure);
+    if (!this.request.options.failOn.missingResource) return;
+    this.fail(new RenderError('resource_failed', `The page could not load ${failure.url}: ${failure.reason}`));
   }
 
   isBlocked(host: string): boolean {
@@ -131,19 +148,13 @@ export class Visit implements Occupant, Disposable {
     this.#onChange?.();
   }
 
-  #onEnd(entry: PageRequest): void {
-    const failure = entry.isPage ? undefined : this.#failureOf(entry);
-    if (failure && this.failedRequests.length < LIMITS.listItems) this.failedRequests.push(failure);
-    if (failure && this.request.options.failOn.missingResource) {
-      this.fail(new RenderError('resource_failed', `The page could not load ${failure.url}: ${failure.reason}`));
-    }
+  #onEnd({ isPage, url, response, error }: PageRequest): void {
+    if (!isPage) this.noteOutcome(url, response?.status, error);
     this.#onChange?.();
   }
 
-  #failureOf({ url, response, error }: PageRequest): FailedRequest | undefined {
-    if (response && response.status >= 400) {
-      return { url: this.describe(url), reason: `status ${response.status}`, status: response.status };
-    }
+  #failureOf(url: string, status: number, error: string | undefined): FailedRequest | undefined {
+    if (status >= 400) return { url: this.describe(url), reason: `status ${status}`, status };
     if (!error || INTENDED_FAILURE.test(error) || this.isBlocked(URL.parse(url)?.hostname ?? '')) return undefined;
     return { url: this.describe(url), reason: this.egressFailures.get(targetOf(url))?.message ?? error };
   }

@@ -1,6 +1,75 @@
+/** The document as markup that looks the same with no script. It changes the document, which is not used again. */
 export function serializeDocument(stripScripts: boolean): string {
-  if (stripScripts)
-    for (const script of document.querySelectorAll('script:not([type="application/ld+json" i])')) script.remove();
+  const textOf = (sheet: CSSStyleSheet): string =>
+    [...sheet.cssRules]
+      .map((rule) => rule.cssText)
+      .join('\n')
+      .replace(/<\/(?=style)/gi, '<\\/');
+
+  /** The text of a style element stays as it was written, unless a script has changed its rules. */
+  const writeRules = (style: HTMLStyleElement): void => {
+    if (!style.sheet) return;
+    const written = new CSSStyleSheet();
+    written.replaceSync(style.textContent);
+    const rules = textOf(style.sheet);
+    if (style.sheet.disabled) style.media = 'not all';
+    else if (rules.replace(/^@import .*\n?/gm, '') !== textOf(written)) style.textContent = rules;
+  };
+
+  const writeAdopted = (root: Document | ShadowRoot): void => {
+    const styles = root.adoptedStyleSheets
+      .filter((sheet) => !sheet.disabled)
+      .map((sheet) => {
+        const style = Object.assign(document.createElement('style'), { textContent: textOf(sheet) });
+        if (sheet.media.length > 0) style.media = sheet.media.mediaText;
+        return style;
+      });
+    if (styles.length === 0) return;
+    // They must come after all other styles.
+    const last = document.body?.querySelector('style, link') ? document.body : document.head;
+    (root instanceof ShadowRoot ? root : last)?.append(...styles);
+  };
+
+  const writeState = (element: Element): void => {
+    if (element instanceof HTMLOptionElement) element.toggleAttribute('selected', element.selected);
+    if (element instanceof HTMLTextAreaElement) element.textContent = element.value;
+    if (!(element instanceof HTMLInputElement) || /password|file/.test(element.type)) return;
+    if (/checkbox|radio/.test(element.type)) element.toggleAttribute('checked', element.checked);
+    else if (element.value !== element.defaultValue) element.defaultValue = element.value;
+  };
+
+  const strip = (element: Element): void => {
+    const loaders = 'link[rel=modulepreload i], link[rel=preload i][as=script i]';
+    if (element.matches(`script:not([type="application/ld+json" i]), ${loaders}`)) element.remove();
+    for (const { name, value } of [...element.attributes]) {
+      const isHandler = name.startsWith('on') && name in element;
+      if (isHandler || /^\s*javascript:/i.test(value)) element.removeAttribute(name);
+    }
+  };
+
+  const shadowRoots: ShadowRoot[] = [];
+  const visit = (root: Document | ShadowRoot): void => {
+    for (const element of root.querySelectorAll('*')) {
+      if (element.localName === 'style') writeRules(element as HTMLStyleElement);
+      if (stripScripts) strip(element);
+      writeState(element);
+      if (!element.shadowRoot) continue;
+      shadowRoots.push(element.shadowRoot);
+      visit(element.shadowRoot);
+    }
+    writeAdopted(root);
+  };
+
+  const root = document.documentElement;
+  if (!root) return '';
+  visit(document);
+  // The answer is UTF-8, whatever the page was.
+  for (const meta of document.querySelectorAll('meta[charset]')) meta.setAttribute('charset', 'utf-8');
+  for (const meta of document.querySelectorAll('meta[http-equiv=content-type i]')) {
+    meta.setAttribute('content', 'text/html; charset=utf-8');
+  }
   const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : '';
-  return doctype + (document.documentElement?.outerHTML ?? '');
+  if (shadowRoots.length === 0) return doctype + root.outerHTML;
+  const start = (root.cloneNode() as Element).outerHTML.replace(/<\/html>$/, '');
+  return `${doctype}${start}${root.getHTML({ shadowRoots })}</html>`;
 }

@@ -1,0 +1,17 @@
+import { forget, type Session } from '../chrome/protocol.ts';
+
+const CHUNK_SIZE = 1024 * 1024;
+
+/** `isWhole` says that Chrome has all the bytes already, so a short read is the last, which spares a round trip. */
+export async function* readStream(session: Session, handle: string, isWhole: boolean): AsyncGenerator<Buffer> {
+  try {
+    for (let more = true; more; ) {
+      const { data, eof, base64Encoded } = await session.send('IO.read', { handle, size: CHUNK_SIZE });
+      const chunk = Buffer.from(data, base64Encoded ? 'base64' : 'utf8');
+      more = !eof && (!isWhole || chunk.length === CHUNK_SIZE);
+      yield chunk;
+    }
+  } finally {
+    forget(session.send('IO.close', { handle }));
+  }
+}
