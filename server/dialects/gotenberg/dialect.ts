@@ -65,7 +65,7 @@ function sendText(response: Response, text: string): void {
 
 export const gotenbergDialect: Dialect = {
   idHeader: 'Gotenberg-Trace',
-  tokenHeaders: ['X-Api-Key'],
+  tokenHeader: 'X-Api-Key',
   routes: [
     ...(['pdf', 'screenshot'] as const).flatMap((kind) =>
       SOURCES.map(

@@ -65,13 +65,13 @@ function statusFor({ code }: RenderError, request: Request): number {
 }
 
 export const prerenderDialect: Dialect = {
-  tokenHeaders: [TOKEN_HEADER],
+  tokenHeader: TOKEN_HEADER,
   routes: [
     {
       method: 'GET',
       // With no group to capture, express decodes nothing.
       path: /^\/https?(?::|%3a)/i,
-      handle: (exchange) => answer(exchange, { url: urlInPath(exchange.request.url) }),
+      handle: (exchange) => answer(exchange, { url: urlInPath(exchange.request.url, exchange.request.httpVersion) }),
     },
     { method: 'GET', path: '/render', handle: (exchange) => answer(exchange, { ...exchange.request.query }) },
     {

@@ -22,10 +22,19 @@ const parameters = z.strictObject({
   javascript: z.never('not supported. renderpool does not run scripts that come with the request').optional(),
 });
 
-/** The URL in `/<URL>`, with its escapes as they came. Proxies merge its two slashes, and some clients escape it whole. */
-export function urlInPath(path: string): string {
-  const url = /^\/https?%3a/i.test(path) ? decode(path.slice(1)) : path.slice(1);
-  return url.replace(/^(https?:)\/*/i, '$1//');
+/**
+ * The usual nginx snippet passes the URL through `rewrite`, which escapes `%` and `?` once more. A path may hold those
+ * escapes by right, so more is needed: nginx's HTTP/1.0, or what can only be a query or UTF-8 escaped twice.
+ */
+function isRewritten(path: string, httpVersion: string): boolean {
+  if (/\?|%(?!25|3F)/.test(path)) return false;
+  return httpVersion === '1.0' || /%3F[\w.-]+=|%25[C-F][\dA-F]%25[89AB]/.test(path);
+}
+
+/** The URL in `/<URL>`, as the crawler asked for it. Proxies merge its two slashes, and some clients escape it whole. */
+export function urlInPath(path: string, httpVersion: string): string {
+  const isEscaped = /^\/https?%3a/i.test(path) || isRewritten(path, httpVersion);
+  return (isEscaped ? decode(path) : path).replace(/^\/(https?:)\/*/i, '$1//');
 }
 
 /** Crawlers once asked for `/#!/page` as `/?_escaped_fragment_=/page`. Left in, it would also make the middleware loop. */
