@@ -8,7 +8,15 @@ import { startWorker } from '../../worker/worker.ts';
 // Generous, so that a loaded machine does not read as a fault. Tests of these limits set their own.
 const TEST_SPEC = { sizing: { slots: 2 }, browser: { healthTimeout: '10s' }, egress: { allow: ['127.0.0.1'] } };
 
-async function readAnswer(response) {
+/** Posts fields as JSON, or a FormData as it is. */
+export async function renderAt(url, kind, fields, init = {}) {
+  const json = !(fields instanceof FormData);
+  const response = await fetch(`${url}/v1/${kind}`, {
+    method: 'POST',
+    body: json ? JSON.stringify(fields) : fields,
+    ...init,
+    headers: { ...(json && { 'content-type': 'application/json' }), ...init.headers },
+  });
   const body = Buffer.from(await response.arrayBuffer());
   const { status, headers } = response;
   const problem = headers.get('content-type')?.includes('problem+json') ? JSON.parse(body) : undefined;
@@ -46,13 +54,7 @@ export async function startService(written = {}, parts = {}) {
     logs,
     close,
     [Symbol.asyncDispose]: close,
-    /** Posts fields as JSON, or a FormData as it is. */
-    async render(kind, fields, init = {}) {
-      const json = !(fields instanceof FormData);
-      const headers = { ...(json && { 'content-type': 'application/json' }), ...init.headers };
-      const body = json ? JSON.stringify(fields) : fields;
-      return readAnswer(await fetch(`${server.url}/v1/${kind}`, { method: 'POST', body, ...init, headers }));
-    },
+    render: (kind, fields, init) => renderAt(server.url, kind, fields, init),
     /** The sum of a metric's series that have these labels. */
     async metric(name, labels = {}) {
       const { values } = await registry.getSingleMetric(name).get();

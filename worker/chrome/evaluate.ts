@@ -12,9 +12,10 @@ export function callSource<Args extends unknown[]>(inPage: (...args: Args) => un
   return `(${inPage})(...${JSON.stringify(args)})`;
 }
 
-export async function evaluateSource(session: Session, expression: string): Promise<unknown> {
+export async function evaluateSource(session: Session, expression: string, contextId?: number): Promise<unknown> {
   const { result, exceptionDetails } = await session.send('Runtime.evaluate', {
     expression,
+    contextId,
     awaitPromise: true,
     returnByValue: true,
   });

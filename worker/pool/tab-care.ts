@@ -4,10 +4,8 @@ import type { PoolSpec } from '../../api/pool/spec.ts';
 import type { RenderJob } from '../../server/slots.ts';
 import { untilAborted, withinTime } from '../abort.ts';
 import type { Browser } from '../chrome/browser.ts';
-import { evaluate, evaluateSource } from '../chrome/evaluate.ts';
-import { forget } from '../chrome/protocol.ts';
+import { evaluateSource } from '../chrome/evaluate.ts';
 import type { EgressGuard } from '../egress/guard.ts';
-import { emptyDocument } from '../tab/in-page/stage.ts';
 import { usesInlineOrigin } from '../tab/route.ts';
 import { scrub, setStage } from '../tab/scrub.ts';
 import { Tab } from '../tab/tab.ts';
@@ -53,8 +51,6 @@ export class TabCare {
   }
 
   checkIdle(tab: Tab): Promise<boolean> {
-    // The last page is still there, and may be animated.
-    if (tab.stage === 'scriptless') forget(evaluate(tab.session, emptyDocument));
     return this.#passes(tab, addsUp(tab));
   }
 
@@ -62,9 +58,7 @@ export class TabCare {
     tab.inline.clear();
     let reason = succeeded ? await this.#reasonToDiscard(tab, job) : 'failed render';
     if (reason === undefined) {
-      // A page that ran no script and fetched nothing has left nothing to scrub.
-      const isClean = tab.stage === 'scriptless' && tab.residue.requests === 0;
-      const scrubbed = isClean || (await this.#passes(tab, scrub(tab, usesInlineOrigin(job) ? 'inline' : 'blank')));
+      const scrubbed = await this.#passes(tab, scrub(tab, usesInlineOrigin(job) ? 'inline' : 'blank'));
       reason = scrubbed ? tab.residue.doubt : 'scrub timed out';
     }
     if (reason === undefined) {

@@ -5,6 +5,8 @@ import type { Protocol, Session } from '../chrome/protocol.ts';
 const REMEMBERED_HEADER =
   /^(www-authenticate|accept-ch|critical-ch|alt-svc|origin-trial|set-login|use-as-dictionary|speculation-rules|observe-browsing-topics|attribution-reporting-.*|sec-private-state-token|sec(ure)?-session-.*|shared-storage-write)$/i;
 
+const URL_WITH_LOGIN = /^\w+:\/\/[^/]*@/;
+
 function isRemembered([name, value]: [string, string]): boolean {
   // QUIC is off, so the usual offer of HTTP/3 changes nothing.
   if (name.toLowerCase() === 'alt-svc') return /\bh2=/.test(value);
@@ -22,6 +24,8 @@ export class Residue {
   constructor(session: Session) {
     session.on('Network.requestWillBeSent', ({ requestId, request }) => {
       if (request.url.startsWith('data:')) return;
+      // Chrome answers a challenge with the login in a URL, reports no challenge, and remembers the login.
+      if (URL_WITH_LOGIN.test(request.url)) this.raise('credentials');
       this.requests++;
       this.#unanswered.add(requestId);
     });
@@ -31,6 +35,8 @@ export class Residue {
     });
     // Only this event has the headers of redirects and of challenges.
     session.on('Network.responseReceivedExtraInfo', ({ headers }) => this.#inspect(headers));
+    // Its handshake can set cookies and answer challenges, and has none of the events above.
+    session.on('Network.webSocketCreated', () => this.raise('websocket'));
     session.on('Network.loadingFailed', ({ requestId, errorText }) => {
       // A keepalive request that its page gave up on is still under way in the browser.
       if (errorText !== 'net::ERR_ABORTED') this.#unanswered.delete(requestId);

@@ -18,8 +18,7 @@ function siteOf(url: string): string {
 /** Renders may share a renderer process only when their scopes are equal. */
 export function scopeOf({ caller, request: { source, options } }: RenderJob): string {
   const url = source.type === 'url' ? source.url : options.baseUrl;
-  // An open connection to a tracker would outlive a change of `block.trackers`.
-  return JSON.stringify([caller, options.isolationKey, source.type, url && siteOf(url), options.block.trackers]);
+  return JSON.stringify([caller, options.isolationKey, source.type, url && siteOf(url)]);
 }
 
 export function usesInlineOrigin({ request: { source, options } }: RenderJob): boolean {

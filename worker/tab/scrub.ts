@@ -1,6 +1,6 @@
 // Makes a used tab as good as a new one. docs/isolation.md lists each channel and what closes it.
 import { evaluate } from '../chrome/evaluate.ts';
-import { clearWindowName, forbidScripts } from './in-page/stage.ts';
+import { clearWindowName, emptyDocument, forbidScripts } from './in-page/stage.ts';
 import type { Stage } from './route.ts';
 import type { Tab } from './tab.ts';
 
@@ -14,7 +14,8 @@ export async function goTo(tab: Tab, url: string): Promise<void> {
 /** Ends the page in the tab by a navigation that keeps the renderer process. */
 async function park(tab: Tab, stage: 'blank' | 'inline'): Promise<void> {
   tab.inline.renew();
-  if (stage === 'inline') tab.gate.dropConnections();
+  // This also ends requests that Chrome makes for a page without reporting them, such as downloads.
+  tab.gate.dropConnections();
   await goTo(tab, stage === 'inline' ? tab.inline.url : 'about:blank');
   tab.stage = stage;
   tab.residue.reset();
@@ -34,6 +35,8 @@ export async function setStage(tab: Tab, stage: Stage): Promise<void> {
 /** Afterwards the tab is clean, unless its residue has a doubt. */
 export async function scrub(tab: Tab, stage: 'blank' | 'inline'): Promise<void> {
   const { session, emulation } = tab;
+  // A page that ran no script and fetched nothing has touched only its own Document.
+  if (tab.stage === 'scriptless' && tab.residue.requests === 0) return evaluate(session, emptyDocument);
   // With scripts off, no pagehide handler can write after the stores are cleared.
   await emulation.apply({ 'Emulation.setScriptExecutionDisabled': { value: true } });
   await park(tab, stage);

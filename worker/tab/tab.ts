@@ -1,11 +1,10 @@
 import { addAbortListener } from 'node:events';
 import { RenderError } from '../../api/errors.ts';
 import type { Browser } from '../chrome/browser.ts';
-import { callSource } from '../chrome/evaluate.ts';
 import { forget, type Protocol, type Session } from '../chrome/protocol.ts';
 import type { EgressHooks, Gate } from '../egress/gate.ts';
 import type { EgressGuard } from '../egress/guard.ts';
-import { installMonitor } from '../page/in-page/monitor.ts';
+import { MONITOR_SOURCE } from '../page/monitor.ts';
 import { Emulation } from './emulation.ts';
 import { InlineOrigin } from './inline-origin.ts';
 import { Residue } from './residue.ts';
@@ -16,8 +15,6 @@ export interface Occupant extends Pick<EgressHooks, 'isBlocked' | 'onFailure' | 
   /** A frame or worker in a process or thread of its own. It starts after the commands sent from here. */
   onChild(session: Session, type: string): void;
 }
-
-const MONITOR_SOURCE = callSource(installMonitor);
 
 /** A browser context with one page in it, and its own way out through the egress guard. */
 export class Tab {
@@ -78,10 +75,7 @@ export class Tab {
       onBytes: (count) => this.occupant?.onBytes(count),
     });
     this.#own(() => void this.gate.close());
-    const { browserContextId } = await connection.send('Target.createBrowserContext', {
-      ...this.gate.contextOptions,
-      proxyBypassList: String(this.gate.contextOptions.proxyBypassList),
-    });
+    const { browserContextId } = await connection.send('Target.createBrowserContext', this.gate.contextOptions);
     this.#own(() => forget(connection.send('Target.disposeBrowserContext', { browserContextId })));
 
     const [{ targetId }] = await Promise.all([

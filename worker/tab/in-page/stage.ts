@@ -12,4 +12,5 @@ export function clearWindowName(): void {
 
 export function emptyDocument(): void {
   document.replaceChildren();
+  scrollTo(0, 0);
 }

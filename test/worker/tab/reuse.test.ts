@@ -1,0 +1,154 @@
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { storesThatLeak } from '../../../worker/tab/self-check.ts';
+import { startBrowser } from '../../support/browser.ts';
+import { eventually } from '../../support/eventually.ts';
+import { readImage, solidPng } from '../../support/image.ts';
+import { startOrigin } from '../../support/origin.ts';
+import { startService } from '../../support/service.ts';
+
+const SURROUNDINGS = `<body><script>
+  document.body.textContent = JSON.stringify([
+    innerWidth, innerHeight, devicePixelRatio, scrollY, navigator.maxTouchPoints, navigator.userAgent, navigator.languages,
+    navigator.userActivation.hasBeenActive, new Date(0).toString(), Intl.NumberFormat().resolvedOptions().locale,
+    ['print', '(prefers-color-scheme: dark)', '(prefers-reduced-motion)'].map((query) => matchMedia(query).matches),
+  ]);
+</script>`;
+
+const EVERY_OVERRIDE = {
+  viewport: { width: 333, height: 444, deviceScaleFactor: 2, mobile: true },
+  media: 'print',
+  colorScheme: 'dark',
+  mediaFeatures: { 'prefers-reduced-motion': 'reduce' },
+  locale: 'de-DE',
+  timezone: 'Asia/Tokyo',
+  userAgent: 'Another',
+  block: { resourceTypes: ['script'] },
+};
+
+let service;
+let origin;
+
+beforeAll(async () => {
+  [service, origin] = await Promise.all([startService({ sizing: { slots: 1 } }), startOrigin({ '/': SURROUNDINGS })]);
+});
+afterAll(() => Promise.all([service.close(), origin.close()]));
+
+async function discards(labels) {
+  await eventually(() => expect(service.worker.free).toBe(1), { interval: 5 });
+  return service.metric('renderpool_tab_discards_total', labels);
+}
+
+async function render(kind, fields) {
+  const answer = await service.render(kind, fields);
+  expect(answer.problem).toBeUndefined();
+  return answer;
+}
+
+describe('a reused tab', () => {
+  test.each(['inline', 'url'])('has none of the options of the render before, by %s', async (path) => {
+    const source = path === 'url' ? { url: origin.url } : { html: SURROUNDINGS };
+    await render('html', source);
+    const { text: plain } = await render('html', source);
+    const before = await discards();
+    const { text: overridden } = await render('html', { ...source, ...EVERY_OVERRIDE });
+    await render('screenshot', { ...source, javascript: false, transparent: true });
+
+    expect(overridden).toMatch(/Another.*de-DE.*GMT\+0900.*true,true,true/);
+    expect((await render('html', source)).text).toBe(plain);
+    expect(readImage((await render('screenshot', source)).body).pixel(600, 600)).toEqual([255, 255, 255, 255]);
+    expect(await discards()).toBe(before);
+  });
+
+  test('shows an upload, and not the one of the same name before it', async () => {
+    const colourShown = async (colour) => {
+      const form = new FormData();
+      form.append('files', new Blob(['<body style="margin: 0"><img src="logo.png">']), 'index.html');
+      if (colour) form.append('files', new Blob([solidPng(colour)]), 'logo.png');
+      return readImage((await render('screenshot', form)).body)
+        .pixel(4, 4)
+        .slice(0, 3);
+    };
+    expect(await colourShown([255, 0, 0])).toEqual([255, 0, 0]);
+    expect(await colourShown([0, 0, 255])).toEqual([0, 0, 255]);
+    expect(await colourShown(undefined)).not.toEqual([0, 0, 255]);
+  });
+
+  const PLAIN = `<!doctype html><style>h1 { color: teal }</style><h1>Title</h1><a href="/x">Link</a>
+    <p style="color: var(--ink, black); font-family: Own, serif; height: 2000px">Text <input value="mine"><input type="checkbox">`;
+  test.each([
+    ['link colours', '<body link="red" vlink="red" text="red" bgcolor="red">'],
+    ['a colour scheme', '<meta name="color-scheme" content="dark">'],
+    ['a security policy', `<meta http-equiv="Content-Security-Policy" content="style-src 'none'">`],
+    [
+      'a registered property',
+      '<style>@property --ink { syntax: "<color>"; inherits: true; initial-value: red }</style>',
+    ],
+    [
+      'a font',
+      '<style>@font-face { font-family: Own; src: local("Liberation Mono") }</style><p style="font-family: Own">x',
+    ],
+    ['quirks, a language and a direction', '<html lang="ar" dir="rtl"><p>x'],
+    ['a scroll position', '<p style="margin: 3000px 0; scroll-initial-target: nearest">x'],
+    [
+      'a snapped scroll position',
+      '<html style="scroll-snap-type: y mandatory"><p style="margin: 3000px 0; scroll-snap-align: start">x',
+    ],
+    ['form values', '<input value="theirs" autofocus><input type="checkbox" checked>'],
+    ['an unfinished tag', '<p><textarea>'],
+  ])('draws a page with no script the same after one with %s', async (_name, html) => {
+    const page = { html: PLAIN, viewport: { width: 300, height: 200 } };
+    const before = await render('screenshot', page);
+    await render('screenshot', { ...page, html });
+    expect((await render('screenshot', page)).body.equals(before.body)).toBe(true);
+  });
+
+  test('gives a page with no script the look of a browser that runs scripts', async () => {
+    const html = `<style>body { margin: 0; height: 9px } @media (scripting: enabled) { body { background: lime } }</style>`;
+    expect(readImage((await render('screenshot', { html })).body).pixel(4, 4)).toEqual([0, 255, 0, 255]);
+  });
+
+  test('runs the scripts of a page that follows one with none', async () => {
+    await render('html', { html: '<p>plain' });
+    expect((await render('html', { html: '<img src="" onerror="document.title = 6 * 7">' })).text).toContain(
+      '<title>42',
+    );
+  });
+});
+
+describe('a tab is not used again', () => {
+  test.each([
+    ['for another isolationKey', { isolationKey: 'tenant' }, 'another scope'],
+    ['after headers', { headers: { 'X-Key': 'secret' } }, 'credentials'],
+    ['after cookies', { cookies: { session: 'secret' } }, 'credentials'],
+    ['after a failure', { failOn: { status: [200] } }, 'failed render'],
+  ])('%s', async (_name, fields, reason) => {
+    await render('html', { url: origin.url });
+    await render('html', { url: origin.url });
+    const before = await discards({ reason });
+    await service.render('html', { url: origin.url, ...fields });
+    expect(await discards({ reason })).toBe(before + 1);
+  });
+
+  test('after a page that left it large', async () => {
+    await render('html', { html: '<script>kept = new Uint8Array(150e6)</script>' });
+    expect(await discards({ reason: 'memory' })).toBe(1);
+  });
+});
+
+describe("the worker's check of the scrub", () => {
+  let browser;
+  beforeAll(async () => {
+    browser = await startBrowser();
+  });
+  afterAll(() => browser.close());
+
+  test('passes on this Chrome, whose clearing of the origin "*" is not documented', async () => {
+    using tab = await browser.openTab();
+    expect(await storesThatLeak(tab)).toEqual([]);
+  });
+
+  test('names every store when the scrub does nothing', async () => {
+    using tab = await browser.openTab();
+    expect(await storesThatLeak(tab, async () => {})).toHaveLength(8);
+  });
+});
