@@ -2,12 +2,13 @@ import { RenderError } from '../../api/errors.ts';
 import { PIXELS_PER_INCH } from '../../api/render/length.ts';
 import type { PdfOptions } from '../../api/render/options.ts';
 import { evaluate } from '../chrome/evaluate.ts';
-import { forget, type Protocol } from '../chrome/protocol.ts';
+import { forget, type Protocol, type Session } from '../chrome/protocol.ts';
 import type { Tab } from '../tab/tab.ts';
 import { adoptStyles, dropAdoptedStyles, readPageRule } from './in-page/page-rule.ts';
 import { collectOutput, type Output } from './output.ts';
 import { namesPaper, overridingRule, type PageBox, pageBox } from './page-box.ts';
 import { readStream } from './protocol-stream.ts';
+import { replaceRemoteFrames } from './remote-frames.ts';
 import { fitToContent, singlePageRule } from './single-page.ts';
 import { framed, type Templates } from './templates.ts';
 
@@ -16,6 +17,7 @@ export interface Printing {
   /** False when the page is known to have no @page rule, and then nothing is asked of it. */
   readonly mayHaveRule: boolean;
   readonly isInline: boolean;
+  readonly remoteFrames: Session[];
 }
 
 /** An inline page's URL is made up. */
@@ -75,6 +77,7 @@ export async function capturePdf(tab: Tab, options: PdfOptions, printing: Printi
   const rule = mayHaveRule && needsRule ? await evaluate(session, readPageRule) : undefined;
   let box = pageBox(options, rule, templates.bands);
   checkRoom(box, templates);
+  await replaceRemoteFrames(session, printing.remoteFrames, 'paper');
   if (options.singlePage) box = await fitToContent(tab, box, options.scale);
   const css = options.singlePage ? singlePageRule(box) : mayHaveRule && overridingRule(options, box, templates.bands);
   if (css) await evaluate(session, adoptStyles, css);

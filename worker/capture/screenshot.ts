@@ -5,9 +5,11 @@ import { evaluate } from '../chrome/evaluate.ts';
 import type { Session } from '../chrome/protocol.ts';
 import { type Box, boxOfElement } from './in-page/box.ts';
 import { type Output, wholeOutput } from './output.ts';
+import { replaceRemoteFrames } from './remote-frames.ts';
 
 type Viewport = NonNullable<ScreenshotOptions['viewport']>;
 
+const DEFAULT_QUALITY = 80;
 const LONGEST_SIDE = { png: Number.POSITIVE_INFINITY, jpeg: 65_500, webp: 16_383 };
 
 async function chooseArea(session: Session, options: ScreenshotOptions): Promise<Box | undefined> {
@@ -33,12 +35,14 @@ export async function captureScreenshot(
   session: Session,
   options: ScreenshotOptions,
   viewport: Viewport,
+  remoteFrames: Session[],
 ): Promise<Output> {
   const area = await chooseArea(session, options);
   checkSize(area ?? viewport, viewport.deviceScaleFactor, options.type);
+  if (area) await replaceRemoteFrames(session, remoteFrames, 'screen');
   const { data } = await session.send('Page.captureScreenshot', {
     format: options.type,
-    quality: options.type === 'png' ? undefined : options.quality,
+    quality: options.type === 'png' ? undefined : (options.quality ?? DEFAULT_QUALITY),
     clip: area && { ...area, scale: 1 },
     captureBeyondViewport: area !== undefined,
     // The same pixels, in about half as many bytes again, up to three times sooner.

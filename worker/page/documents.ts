@@ -31,6 +31,11 @@ export class Documents {
     this.#workers.delete(session);
   }
 
+  /** The sessions of the frames that have a process of their own. */
+  get remoteFrames(): Session[] {
+    return [...this.#contexts.keys()].slice(1);
+  }
+
   /** Evaluates in each. One that goes away meanwhile gives `ifGone`. */
   evaluate<Result>(source: string, ifGone: Result): Promise<Result[]> {
     const answers = [...this.#contexts].flatMap(([session, ids]) =>

@@ -1,7 +1,9 @@
 // Turns what Chrome says of a failed page into an error that tells the caller what to do.
 import { formatDuration } from '../../api/duration.ts';
+import { canonicalHost } from '../../api/egress-rule.ts';
 import { RenderError } from '../../api/errors.ts';
 import { redactUrl } from '../../api/redact.ts';
+import { formatTarget } from '../egress/target.ts';
 import type { PageRequest } from './request-log.ts';
 
 /** The part of a visit that explains a failure. */
@@ -10,10 +12,14 @@ interface Evidence {
   readonly egressFailures: ReadonlyMap<string, RenderError>;
 }
 
+export function portOf(url: URL | null): number {
+  return Number(url?.port || (url?.protocol === 'https:' || url?.protocol === 'wss:' ? 443 : 80));
+}
+
 /** `host:port`, as the egress guard names it. */
 export function targetOf(text: string): string {
   const url = URL.parse(text);
-  return `${url?.hostname.replace(/\.$/, '')}:${url?.port || (url?.protocol === 'https:' ? 443 : 80)}`;
+  return formatTarget({ host: canonicalHost(url?.hostname ?? '') ?? '', port: portOf(url) });
 }
 
 export function statusError(url: string, originStatus: number): RenderError {

@@ -1,8 +1,9 @@
 import { unescape as decode } from 'node:querystring';
 import { RenderError } from '../../api/errors.ts';
 import type { CommonOptions } from '../../api/render/options.ts';
+import type { Protocol } from '../chrome/protocol.ts';
 import type { Tab } from '../tab/tab.ts';
-import { explainPageFailure } from './failures.ts';
+import { explainPageFailure, portOf } from './failures.ts';
 import { Interception, type Redirect } from './interception.ts';
 import { overridesFor } from './overrides.ts';
 import type { Plan } from './plan.ts';
@@ -20,12 +21,13 @@ function splitLogin(text: string): { url: string; login: Record<string, string> 
 
 async function setCookies({ session }: Tab, cookies: CommonOptions['cookies'], url: string): Promise<void> {
   if (cookies.length === 0) return;
-  await session
-    .send('Network.setCookies', { cookies: cookies.map((cookie) => (cookie.domain ? cookie : { ...cookie, url })) })
-    .catch((cause) => {
-      const detail = 'cookies: Chrome does not accept one of them. Check its domain, and the rules for its prefix.';
-      throw new RenderError('invalid_request', detail, { field: 'cookies' }, { cause });
-    });
+  // Cookies are bound to ports. One that names its domain goes to any port, as on the web.
+  const bind = (cookie: (typeof cookies)[number]): Protocol.Network.CookieParam =>
+    cookie.domain ? { ...cookie, sourcePort: -1 } : { ...cookie, url, sourcePort: portOf(new URL(url)) };
+  await session.send('Network.setCookies', { cookies: cookies.map(bind) }).catch((cause) => {
+    const detail = 'cookies: Chrome does not accept one of them. Check its domain, and the rules for its prefix.';
+    throw new RenderError('invalid_request', detail, { field: 'cookies' }, { cause });
+  });
 }
 
 /** Starts the page loading. Resolves when it has a document, or with the redirect that is not to be followed. */

@@ -44,12 +44,14 @@ async function load(visit: Visit, plan: Plan): Promise<Redirect | undefined> {
   return undefined;
 }
 
-function capture({ tab, request, requests, frame, templates }: Visit, plan: Plan): Promise<Output> {
+function capture({ tab, request, requests, frame, documents, templates }: Visit, plan: Plan): Promise<Output> {
+  const { remoteFrames } = documents;
   if (request.kind === 'pdf') {
     const isInline = frame.url?.startsWith(tab.inline.url) === true;
-    return capturePdf(tab, request.options, { templates, mayHaveRule: mayHavePageRule(plan), isInline });
+    return capturePdf(tab, request.options, { templates, mayHaveRule: mayHavePageRule(plan), isInline, remoteFrames });
   }
-  if (request.kind === 'screenshot') return captureScreenshot(tab.session, request.options, viewportOf(request));
+  if (request.kind === 'screenshot')
+    return captureScreenshot(tab.session, request.options, viewportOf(request), remoteFrames);
   // For an error status with no body, Chrome shows a page of its own.
   const isEmpty = requests.page?.error === 'net::ERR_HTTP_RESPONSE_CODE_FAILURE';
   return isEmpty ? Promise.resolve(EMPTY_HTML) : captureHtml(tab, request.options);

@@ -12,7 +12,7 @@ const MOST_ROUNDS = 256;
 
 function extentOf({ kind, options }: RenderRequest): Extent {
   if (kind === 'screenshot') return options.fullPage || options.selector || options.clip ? 'page' : 'viewport';
-  return kind === 'pdf' ? 'page' : 'markup';
+  return kind === 'pdf' ? 'paper' : 'markup';
 }
 
 function isStill({ frame, requests }: Visit): boolean {

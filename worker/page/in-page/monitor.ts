@@ -4,7 +4,7 @@ import { FastForward } from './fast-forward.ts';
 import { Fetches } from './fetches.ts';
 import { afterCall } from './hooks.ts';
 import { Observers } from './observers.ts';
-import { type Extent, finishAnimations, hasFontsLoading, loadLazyElements } from './presentation.ts';
+import { type Extent, finishAnimations, hasFontsLoading, loadLazyElements, revealSkipped } from './presentation.ts';
 import { ScrollPass } from './scroll-pass.ts';
 import { Tasks } from './tasks.ts';
 import { Timers } from './timers.ts';
@@ -49,9 +49,10 @@ export class Monitor {
   /** Moves the document on, and names what it was still busy with. Gives nothing when it is done. */
   async advance(question: Question): Promise<string | undefined> {
     // Where scripts are off, as in a sandboxed frame, no callback of ours would run either.
-    if (question.scripted && this.#scripting().matches) return this.#advanceScripts(question);
-    finishAnimations(this.#roots, FastForward.HORIZON);
-    return this.#loadResources(question.extent);
+    const isScripted = question.scripted && this.#scripting().matches;
+    if (!isScripted) finishAnimations(this.#roots, FastForward.HORIZON);
+    const busy = await (isScripted ? this.#advanceScripts(question) : this.#loadResources(question.extent));
+    return busy ?? (question.extent === 'page' && revealSkipped(this.#roots) ? 'content out of view' : undefined);
   }
 
   async #advanceScripts({ extent, isFirst, rounds, polled }: Question): Promise<string | undefined> {
@@ -72,7 +73,7 @@ export class Monitor {
       return 'timers and animation frames';
     }
     if (this.#observers.owesFrame || this.#finishAnimations()) return 'a frame';
-    return extent === 'page' && window === top ? this.#scroll() : undefined;
+    return (extent === 'page' || extent === 'paper') && window === top ? this.#scroll() : undefined;
   }
 
   /** Pays for a real frame only if the page would notice one: by an observer, or by an animation's end. */

@@ -1,7 +1,7 @@
 // What any page may still owe, with scripts or without. Nothing here keeps state, as one window may show many pages.
 
-/** How much of the page the output shows. */
-export type Extent = 'page' | 'viewport' | 'markup';
+/** How much of the page the output shows: all of it, printed or as an image; what is in view; or nothing drawn. */
+export type Extent = 'paper' | 'page' | 'viewport' | 'markup';
 
 type Root = Document | ShadowRoot;
 
@@ -10,9 +10,21 @@ export function loadLazyElements(roots: Root[], extent: Extent): boolean {
   if (extent === 'markup') return false;
   const lazy = roots
     .flatMap((root) => [...root.querySelectorAll<HTMLImageElement>(':is(img, iframe)[loading=lazy i]')])
-    .filter((element) => extent === 'page' || element.getBoundingClientRect().top < window.innerHeight);
+    .filter((element) => extent !== 'viewport' || element.getBoundingClientRect().top < window.innerHeight);
   for (const element of lazy) element.loading = 'eager';
   return lazy.length > 0;
+}
+
+/** Chrome prints what `content-visibility: auto` skips, but leaves it out of an image. Says whether there was any. */
+export function revealSkipped(roots: Root[]): boolean {
+  const skipped = roots
+    .flatMap((root) => [...root.querySelectorAll<HTMLElement>('*')])
+    .filter((element) => getComputedStyle(element).contentVisibility === 'auto');
+  for (const { style } of skipped) {
+    style.setProperty('content-visibility', 'visible', 'important');
+    style.contain ||= 'layout style paint';
+  }
+  return skipped.length > 0;
 }
 
 /** Ends the animations and transitions that would end within `horizon` anyway. Says whether there were any. */
