@@ -3,8 +3,11 @@ import { fileURLToPath } from 'node:url';
 import type { Kubectl } from './kubectl.ts';
 import { LocalCluster } from './local-cluster.ts';
 
-export const CHART = fileURLToPath(new URL('../../charts/renderpool', import.meta.url));
+const CHART = fileURLToPath(new URL('../../charts/renderpool', import.meta.url));
 export const RELEASE = { name: 'renderpool', namespace: 'renderpool-system' } as const;
+export const OPERATOR = `${RELEASE.name}-operator`;
+/** What `make image` builds. */
+export const IMAGE = { repository: 'renderpool', tag: 'dev' } as const;
 
 /** Large enough that a test's pods always fit, and the smallest one gives a worker few slots. */
 const NODES = [
@@ -12,19 +15,23 @@ const NODES = [
   { name: 'large', memory: '64Gi', cpu: '64' },
 ];
 
-export async function startWholeCluster(): Promise<LocalCluster> {
+/** Settings are chart values, as `path=value`. */
+export async function startWholeCluster(settings: string[] = []): Promise<LocalCluster> {
   const cluster = await LocalCluster.start();
-  await Promise.all([cluster.startControllers(), cluster.startPodRunner(), cluster.addNodes(...NODES)]);
-  return cluster;
+  try {
+    await Promise.all([installChart(cluster, settings), cluster.startPodRunner(), cluster.addNodes(...NODES)]);
+    // These come last because they look for new CRDs only every 30 s.
+    await cluster.startControllers();
+    return cluster;
+  } catch (error) {
+    await cluster.stop();
+    throw error;
+  }
 }
 
-/** Installs or upgrades, and waits for the operator to be ready. Settings are `path=value`, as for `--set`. */
-export async function installChart(cluster: Kubectl, image: string, ...settings: string[]): Promise<void> {
-  const [, repository, tag] = /^(.*):(.*)$/.exec(image) ?? [];
-  const values = [`image.repository=${repository}`, `image.tag=${tag}`, ...settings].flatMap((value) => [
-    '--set',
-    value,
-  ]);
+/** Installs or upgrades. */
+export async function installChart(cluster: Kubectl, settings: string[] = []): Promise<void> {
+  const values = [`image.repository=${IMAGE.repository}`, `image.tag=${IMAGE.tag}`, ...settings].join();
   await cluster.helm(
     'upgrade',
     '--install',
@@ -33,7 +40,11 @@ export async function installChart(cluster: Kubectl, image: string, ...settings:
     '-n',
     RELEASE.namespace,
     '--create-namespace',
-    '--wait',
-    ...values,
+    '--set',
+    values,
   );
+}
+
+export async function whenOperatorReady(cluster: Kubectl): Promise<void> {
+  await cluster.kubectl('rollout', 'status', `deployment/${OPERATOR}`, '-n', RELEASE.namespace, '--timeout=2m');
 }

@@ -1,17 +1,16 @@
 // `make cluster`: the tests' cluster, for a person. Arguments are chart values, as `path=value`.
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
-import { installChart, startWholeCluster } from './installation.ts';
+import { startWholeCluster, whenOperatorReady } from './installation.ts';
 
 const EXAMPLE = fileURLToPath(new URL('../../examples/pool.yaml', import.meta.url));
 const TOOLS = fileURLToPath(new URL('../../.tools/bin', import.meta.url));
 
 const interrupted = Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
 
-console.log('Starting the control plane');
-await using cluster = await startWholeCluster();
-console.log('Installing the chart');
-await installChart(cluster, 'renderpool:dev', ...process.argv.slice(2));
+console.log('Starting the cluster and installing the chart');
+await using cluster = await startWholeCluster(process.argv.slice(2));
+await whenOperatorReady(cluster);
 console.log('Applying examples/pool.yaml');
 const pool = await cluster.kubectl('apply', '-f', EXAMPLE, '-o', 'jsonpath={.metadata.name}');
 await cluster.kubectl('wait', '--for=condition=Ready', '--timeout=3m', '-f', EXAMPLE);
