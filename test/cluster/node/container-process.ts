@@ -10,6 +10,7 @@ export class ContainerProcess {
   readonly ended: Promise<number>;
   readonly #over = new AbortController();
   readonly #pid: Promise<number | undefined>;
+  #isStopping = false;
 
   constructor(networkFile: string, bubblewrapArguments: string[], logFile: string) {
     const log = openSync(logFile, 'w');
@@ -33,9 +34,10 @@ export class ContainerProcess {
     return this.#over.signal;
   }
 
-  /** As the kubelet does it: the preStop sleep, then SIGTERM, then SIGKILL once the grace period is over. */
+  /** As the kubelet does it: the preStop sleep, then one SIGTERM, then SIGKILL once the grace period is over. */
   stop(preStopSeconds: number, graceSeconds: number): void {
-    this.#signalAfter(Math.min(preStopSeconds, graceSeconds), 'SIGTERM');
+    if (!this.#isStopping) this.#signalAfter(Math.min(preStopSeconds, graceSeconds), 'SIGTERM');
+    this.#isStopping = true;
     this.#signalAfter(graceSeconds, 'SIGKILL');
   }
 
