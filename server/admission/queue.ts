@@ -8,7 +8,8 @@ import { type Place, WaitingLine } from './waiting-line.ts';
 
 /** A render that waits is reported, and its deadline looked at, this often. */
 const LONG_WAIT = 2000;
-const SHORTEST_GUESSED_HOLD = 1000;
+/** Renders that fill a queue before any has finished are not quick ones. */
+const SHORTEST_GUESSED_HOLD = 3000;
 
 interface Waiter extends Place {
   readonly job: RenderJob;
@@ -47,9 +48,12 @@ export class AdmissionQueue {
 
   /** How long a render holds a slot: as observed, or else a guess from those that are running. */
   get holdTime(): number {
-    const now = performance.now();
-    const oldest = this.running.values().next().value?.since ?? now;
-    return this.#rate.typicalHold(now) ?? Math.max(SHORTEST_GUESSED_HOLD, now - oldest);
+    return this.#rate.typicalHold(performance.now()) ?? Math.max(SHORTEST_GUESSED_HOLD, this.#longestHold);
+  }
+
+  get #longestHold(): number {
+    const [oldest] = this.running;
+    return oldest ? performance.now() - oldest.since : 0;
   }
 
   /** `since` is when the render began to wait. One that is `returning` was admitted before, and is not shed. */
@@ -70,10 +74,11 @@ export class AdmissionQueue {
   }
 
   /** A 429 with its `Retry-After`. */
-  overloaded(code: 'queue_full' | 'queue_timeout', detail: string, roomIn = 0): RenderError {
+  overloaded(code: 'queue_full' | 'queue_timeout', detail: string, excessWait = 0): RenderError {
     const now = performance.now();
     const { capacity } = this.#slots;
     const interval = this.#rate.interval(now, capacity) ?? this.holdTime / Math.max(1, capacity);
+    const roomIn = Math.max(excessWait, this.holdTime - this.#longestHold);
     return new RenderError(code, detail, { retryAfterSeconds: this.#rate.bookReturn(now, interval, roomIn) });
   }
 

@@ -74,7 +74,7 @@ export class Body implements AsyncDisposable {
     } catch (error) {
       this.#request.unpipe();
       // Those with a code come from the system or are our own. The parser's have none.
-      if (error instanceof Error && 'code' in error) throw error;
+      if ((error as NodeJS.ErrnoException).code) throw error;
       throw new RenderError('invalid_request', `The multipart body is malformed: ${(error as Error).message}.`);
     }
   }
@@ -82,8 +82,8 @@ export class Body implements AsyncDisposable {
   async [Symbol.asyncDispose](): Promise<void> {
     // A client reads a refusal only once it has sent all, so the rest is taken and dropped.
     this.#request.resume();
-    await this.#spool[Symbol.asyncDispose]();
     this.#account[Symbol.dispose]();
+    await this.#spool[Symbol.asyncDispose]();
   }
 
   #parseForm(meter: (size: number) => void, resolve: (form: Form) => void, reject: (error: unknown) => void): void {

@@ -30,11 +30,14 @@ export class BodyBudget {
     const callers = this.#byCaller.get(caller) ?? { memory: 0, disk: 0 };
     this.#byCaller.set(caller, callers);
     const own = { memory: 0, disk: 0 };
+    let isClosed = false;
     const add = (medium: Medium, bytes: number): void => {
       for (const used of [this.#total, callers, own]) used[medium] += bytes;
     };
     return {
       charge: (medium, bytes) => {
+        // The parts of an upload that was refused may still be coming in.
+        if (isClosed) throw new Error('The request has ended.');
         const limit = BODY_BUDGET[medium];
         if (this.#total[medium] + bytes > limit || callers[medium] + bytes > limit * CALLER_SHARE) {
           throw this.#overloaded(`The bodies of the renders under way fill the ${medium} that is set aside for them.`);
@@ -42,6 +45,7 @@ export class BodyBudget {
         add(medium, bytes);
       },
       [Symbol.dispose]: () => {
+        isClosed = true;
         add('memory', -own.memory);
         add('disk', -own.disk);
       },

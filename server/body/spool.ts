@@ -12,7 +12,6 @@ export class Spool implements AsyncDisposable {
   #inMemory = 0;
   #onDisk = 0;
   #file: Promise<FileHandle> | undefined;
-  #isDisposed = false;
 
   constructor(account: BodyAccount) {
     this.#account = account;
@@ -36,7 +35,6 @@ export class Spool implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    this.#isDisposed = true;
     // A file that could not be opened has failed the request already.
     await this.#file?.then(
       (handle) => handle.close(),
@@ -45,7 +43,6 @@ export class Spool implements AsyncDisposable {
   }
 
   async #append(chunks: Buffer[]): Promise<void> {
-    if (this.#isDisposed) throw new Error('The request has ended.');
     const bytes = Buffer.concat(chunks);
     this.#account.charge('disk', bytes.length);
     this.#file ??= openNameless();
