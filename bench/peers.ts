@@ -1,0 +1,43 @@
+// renderpool against its peers. Names from renders/work.ts choose the work; the default is all of it.
+import { writeFileSync } from 'node:fs';
+import { parseArgs } from 'node:util';
+import { barChart } from './plot.ts';
+import { BASELINES, installPeers, PEER_CONTENDERS, renderpool } from './renders/contenders.ts';
+import { compare, printTable } from './renders/measure.ts';
+import { startBenchOrigin, WORK } from './renders/work.ts';
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    rounds: { type: 'string', default: '3' },
+    seconds: { type: 'string', default: '3' },
+    only: { type: 'string', default: '' },
+    chart: { type: 'string' },
+  },
+});
+
+installPeers();
+await using origin = await startBenchOrigin();
+const everyone = Object.entries({ renderpool: renderpool(), ...PEER_CONTENDERS, ...BASELINES });
+const contenders = Object.fromEntries(everyone.filter(([name]) => new RegExp(values.only).test(name)));
+const bars = [];
+
+for (const name of positionals.length > 0 ? positionals : Object.keys(WORK)) {
+  const work = { name, ...WORK[name] };
+  const results = await compare(work, contenders, origin.port, values);
+  printTable(work.title, results);
+  const [ours] = results;
+  const peers = results.filter((result) => result.name in PEER_CONTENDERS);
+  if (peers.length === 0) continue;
+  const best = (figure) => Math.max(...peers.map(figure));
+  const lead = (figure) => (figure(ours) / best(figure)).toFixed(2);
+  if (work.pause) {
+    console.log(`\nThe best peer's p50 is ${lead(({ p50 }) => 1 / p50)}x ours.`);
+    continue;
+  }
+  console.log(
+    `\n${lead(({ rate }) => rate)}x the fastest peer, and ${lead(({ rate, memory }) => rate / memory)}x the best per GB.`,
+  );
+  bars.push({ label: work.title, values: { renderpool: ours.rate, 'fastest peer': best(({ rate }) => rate) } });
+}
+if (values.chart) writeFileSync(values.chart, barChart('Renders a second', '', bars));

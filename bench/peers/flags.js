@@ -1,0 +1,11 @@
+/** The fastest flags that we found for a browser that opens a page per render. They give up some of Chrome's safety. */
+export const PEER_FLAGS = [
+  '--disable-gpu',
+  '--in-process-gpu',
+  '--enable-features=NetworkServiceInProcess2',
+  '--disable-features=RenderDocument,BackForwardCache,SpareRendererForSitePerProcess',
+  '--hide-scrollbars',
+  '--font-render-hinting=none',
+  '--disable-background-networking',
+  ...(process.getuid() === 0 ? ['--no-sandbox'] : []),
+];

@@ -1,0 +1,92 @@
+// Interleaved rounds of closed-loop load, with every output checked after its round.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { cpuMilliseconds, memoryBytes } from './process-tree.ts';
+import { isRight } from './work.ts';
+
+export const CLIENTS = 4;
+
+let lastId = 0;
+
+export function percentile(values, share) {
+  return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))];
+}
+
+export async function runRound(server, work, seconds) {
+  const renders = [];
+  let memory = 0;
+  using _sampler = setInterval(() => {
+    memory = Math.max(memory, memoryBytes(server.pid));
+  }, 400);
+  const cpuBefore = cpuMilliseconds(server.pid);
+  const began = performance.now();
+  const client = async () => {
+    while (performance.now() - began < seconds * 1000) {
+      const id = ++lastId;
+      const start = performance.now();
+      const body = await server.render(work, id);
+      renders.push({ id, body, start, latency: performance.now() - start });
+      if (work.pause) await sleep(work.pause);
+    }
+  };
+  await Promise.all(Array.from({ length: work.clients ?? CLIENTS }, client));
+  const rate = (renders.length * 1000) / (performance.now() - began);
+  // Upkeep after the last answer is work too.
+  await sleep(200);
+  return { renders, rate, memory, cpu: cpuMilliseconds(server.pid) - cpuBefore };
+}
+
+export function checkOutputs(name, work, { renders }) {
+  for (const render of renders) {
+    if (!isRight(work, render.id, render.body))
+      throw new Error(`${name} got render ${render.id} of ${work.name} wrong.`);
+    render.body = undefined;
+  }
+}
+
+function summarize(name, rounds) {
+  const latencies = rounds.flatMap(({ renders }) => renders.map(({ latency }) => latency));
+  const rates = rounds.map(({ rate }) => rate);
+  return {
+    name,
+    renders: latencies.length,
+    rate: percentile(rates, 0.5),
+    lowestRate: Math.min(...rates),
+    highestRate: Math.max(...rates),
+    p50: percentile(latencies, 0.5),
+    p99: percentile(latencies, 0.99),
+    cpu: rounds.reduce((sum, { cpu }) => sum + cpu, 0) / latencies.length,
+    memory: Math.max(...rounds.map(({ memory }) => memory)),
+  };
+}
+
+/** Each contender gets a new process for each work, a round to warm up, and then its turn in every round. */
+export async function compare(work, contenders, originPort, { rounds, seconds }) {
+  await using running = new AsyncDisposableStack();
+  const entries = [];
+  for (const [name, start] of Object.entries(contenders)) {
+    const server = running.use(await start(originPort, work.clients ?? CLIENTS));
+    await runRound(server, work, 1.5);
+    entries.push({ name, server, rounds: [] });
+  }
+  for (let round = 0; round < rounds; round++) {
+    for (const entry of round % 2 ? entries.toReversed() : entries) {
+      // Ours runs for longer, so that its rounds go past the retirement of every tab.
+      const result = await runRound(entry.server, work, entry.name.startsWith('renderpool') ? seconds * 1.5 : seconds);
+      checkOutputs(entry.name, work, result);
+      entry.rounds.push(result);
+    }
+  }
+  return entries.map(({ name, rounds }) => summarize(name, rounds));
+}
+
+export function printTable(title, results) {
+  console.log(
+    `\n### ${title}\n\n| | Renders/s (range) | p50 ms | p99 ms | CPU ms | Peak MB | Renders/s per GB | Renders |`,
+  );
+  console.log('| --- | --- | --- | --- | --- | --- | --- | --- |');
+  for (const { name, rate, lowestRate, highestRate, p50, p99, cpu, memory, renders } of results) {
+    const range = `${rate.toFixed(1)} (${lowestRate.toFixed(1)} to ${highestRate.toFixed(1)})`;
+    const figures = [p50, p99, cpu, memory / 1e6, rate / (memory / 1e9), renders].map(Math.round);
+    console.log(`| ${[name, range, ...figures].join(' | ')} |`);
+  }
+}
