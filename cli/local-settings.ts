@@ -52,7 +52,9 @@ async function readManifest(file: string): Promise<PoolSpec> {
 }
 
 async function readCertificates(file: string): Promise<string> {
-  const text = await readFile(file, 'utf8');
+  const text = await readFile(file, 'utf8').catch(({ message }: Error) => {
+    throw new UsageError(`--ca-bundle: ${message}`);
+  });
   if (!text.includes('-----BEGIN CERTIFICATE-----')) throw new UsageError(`${file} holds no PEM certificate.`);
   return text;
 }

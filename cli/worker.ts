@@ -1,12 +1,16 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { MOUNTS, PORTS, specFromEnvironment } from '../api/pool/pods.ts';
+import { ENV, MOUNTS, PORTS, specFromEnvironment } from '../api/pool/pods.ts';
 import { createLogger } from '../server/log.ts';
 import type { ProxyLogin } from '../worker/egress/upstream.ts';
+import { UsageError } from './exit.ts';
 import { serveUntilStopped } from './serving.ts';
 
 /** A worker pod. All that it needs is in the environment and the mounts that the operator gave it. */
 export async function runWorker({ chrome }: { chrome?: string }): Promise<void> {
+  if (process.env[ENV.spec] === undefined) {
+    throw new UsageError('A worker runs in a pod that the operator made. Without Kubernetes, use "renderpool serve".');
+  }
   const spec = specFromEnvironment(process.env);
   const log = createLogger();
   const settings = {

@@ -39,7 +39,8 @@ async function findOnDisk(path: string): Promise<string | undefined> {
   const folder = exact ? undefined : await findOnDisk(dirname(path));
   if (!folder) return exact;
   const names = await readdir(folder).catch(() => []);
-  const name = names.find((other) => other.localeCompare(basename(path), 'en', { sensitivity: 'accent' }) === 0);
+  const wanted = basename(path).normalize().toLowerCase();
+  const name = names.find((other) => other.normalize().toLowerCase() === wanted);
   return name && realpath(join(folder, name)).catch(() => undefined);
 }
 

@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { lookup } from 'mime-types';
 import { LIMITS } from '../../api/limits.ts';
 import { redactUrl } from '../../api/redact.ts';
+import { UsageError } from '../exit.ts';
 
 /** Something to render. Its `label` is safe to show to anyone on the machine. */
 export type Input =
@@ -16,7 +17,8 @@ const MARKUP_TYPE = /^text\/|[/+]xml$|httpd-php$/;
 
 export function parseInput(argument: string): Input {
   if (argument === '-') return { type: 'stdin', label: 'standard input' };
-  const url = /^(https?|file):\/\//i.test(argument) ? URL.parse(argument) : null;
+  const url = /^(https?|file):\/\//i.test(argument) ? URL.parse(argument) : undefined;
+  if (url === null) throw new UsageError(`${argument} is not a valid URL.`);
   if (url && url.protocol !== 'file:') return { type: 'url', label: redactUrl(url.href), url };
   return { type: 'file', label: argument, path: url ? fileURLToPath(url) : resolve(argument) };
 }

@@ -72,6 +72,7 @@ function assetFolder(path: string | undefined): string | undefined {
 
 function chooseDestinations(inputs: Input[], output: string | undefined, extension: string): string[] {
   const single = inputs.length === 1;
+  if (output === '') throw new UsageError('-o is empty. Name a file or a folder.');
   if (output === undefined) {
     if (single && inputs[0]?.type === 'stdin') return [STANDARD_OUTPUT];
     // Beside its input, a result may not have the same name.

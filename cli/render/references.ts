@@ -23,10 +23,17 @@ function tagReferences(tag: string, attributes: Record<string, string>): (string
   ];
 }
 
+/** Keeps no stack of open tags, which takes quadratic time on a page that closes none. */
+class FlatParser extends Parser {
+  protected override isVoidElement(tag: string): boolean {
+    return tag !== 'style' && tag !== 'script';
+  }
+}
+
 function markupReferences(markup: string): string[] {
   const found: (string | undefined)[][] = [];
   let openTag = '';
-  const parser = new Parser({
+  const parser = new FlatParser({
     onopentag(tag, attributes): void {
       openTag = tag;
       found.push(tagReferences(tag, attributes));

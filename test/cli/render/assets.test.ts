@@ -97,3 +97,8 @@ test('a file that the page asks for as it runs is added once', async () => {
   expect(await assets.addRequested(['/data/2026.json'])).toBe(true);
   expect(await assets.addRequested(['/data/2026.json'])).toBe(false);
 });
+
+test('a page that never closes its tags is read to its end', async () => {
+  using folder = scratchFolder(empty('last.png'));
+  expect(namesOf(await assetsOf(folder, `${'<div>'.repeat(500_000)}<img src=last.png>`))).toEqual(['last.png']);
+});

@@ -52,6 +52,8 @@ test('many inputs are batch work, unless told otherwise', () => {
 test.each([
   [['a.html', 'b.html'], 'both.pdf', 'must name a folder'],
   [['a.html', 'b.html'], '-', 'must name a folder'],
+  [['https://exa mple.com'], undefined, 'not a valid URL'],
+  [['a.html'], '', '-o is empty'],
   [['-', '-'], 'out/', 'only once'],
   [['a.html', '--format', 'A9'], undefined, 'format: expected one of'],
 ])('%j with -o %s is refused', (args, output, message) => {
