@@ -294,7 +294,7 @@ spec:
                       type: integer
                       minimum: 0
                     targetUtilization:
-                      description: "Aim for this percentage of slots in use. Applies when `targetQueueDepth` is not set. Default: 80."
+                      description: Aim for this percentage of slots in use. With neither target, 80.
                       type: integer
                       minimum: 1
                       maximum: 100

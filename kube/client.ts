@@ -2,7 +2,7 @@
 // a connection per request, so it is used for what it does well: kubeconfig files and their ways of logging in.
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
-import { json, text } from 'node:stream/consumers';
+import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KubeConfig } from '@kubernetes/client-node';
 import { type KubeObject, type Place, pathOf, type Resource } from './objects.ts';
@@ -74,8 +74,8 @@ export class KubeClient {
     return this.#config.getContextObject(this.#config.getCurrentContext())?.namespace ?? 'default';
   }
 
-  get<Result>(resource: Resource, place: Place): Promise<Result | undefined> {
-    return this.call<Result>({ path: pathOf(resource, place) }).catch(ignoring(404));
+  get<Result>(resource: Resource, place: Place, signal?: AbortSignal): Promise<Result | undefined> {
+    return this.call<Result>({ path: pathOf(resource, place), signal }).catch(ignoring(404));
   }
 
   create<Body extends KubeObject>(resource: Resource, object: Body): Promise<Body> {
@@ -116,7 +116,7 @@ export class KubeClient {
   }
 
   async call<Result>(call: Call): Promise<Result> {
-    return (await json(await this.open(call))) as Result;
+    return JSON.parse(await text(await this.open(call)));
   }
 
   /** The body of a successful answer, as a stream. A 429 is tried again when the server says to. */
@@ -136,7 +136,8 @@ export class KubeClient {
     return this.call({ ...call, method, path, body, query: { fieldManager: FIELD_MANAGER, ...call?.query } });
   }
 
-  async #send({ method = 'GET', path, query = {}, body, contentType, signal }: Call): Promise<IncomingMessage> {
+  async #send(call: Call): Promise<IncomingMessage> {
+    const { method = 'GET', path, query = {}, body, contentType, signal } = call;
     const url = new URL(this.#server + path);
     for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, value);
     const options: https.RequestOptions = {
@@ -147,7 +148,17 @@ export class KubeClient {
     await this.#config.applyToHTTPSOptions(options);
     options.agent = this.#agent ?? options.agent;
     return new Promise((resolve, reject) => {
-      const request = this.#transport.request(url, options, resolve).on('error', reject);
+      let answered = false;
+      const request = this.#transport.request(url, options, (response) => {
+        answered = true;
+        resolve(response);
+      });
+      request.on('error', (error: NodeJS.ErrnoException) => {
+        // The server closed a kept connection just as it was taken. There are only so many of those.
+        const stale = request.reusedSocket && !answered && error.code === 'ECONNRESET';
+        if (stale) resolve(this.#send(call));
+        else reject(error);
+      });
       if (!body) return void request.end();
       const payload = Buffer.from(JSON.stringify(body));
       request.setHeader('content-type', contentType ?? 'application/json').setHeader('content-length', payload.length);

@@ -13,6 +13,16 @@ export interface OwnerReference {
   controller?: boolean;
 }
 
+export interface FieldSet {
+  [field: string]: FieldSet;
+}
+
+/** Which fields of an object one writer has set. */
+export interface FieldsEntry {
+  manager?: string;
+  fieldsV1?: FieldSet;
+}
+
 export interface Metadata {
   name: string;
   namespace?: string;
@@ -24,7 +34,7 @@ export interface Metadata {
   labels?: Record<string, string>;
   annotations?: Record<string, string>;
   ownerReferences?: OwnerReference[];
-  managedFields?: { manager?: string; subresource?: string; fieldsV1?: object }[];
+  managedFields?: FieldsEntry[];
 }
 
 export interface KubeObject {

@@ -3,7 +3,7 @@ import type { KubeClient } from '../kube/client.ts';
 import { type KubeObject, keyOf } from '../kube/objects.ts';
 import type { Caches } from './caches.ts';
 import { digest } from './digest.ts';
-import { contentOf, isPlainlyCurrent, stamped, trimChild } from './drift.ts';
+import { contentOf, isHandEdit, isPlainlyCurrent, stamped, trimChild, withHandEditsReclaimed } from './drift.ts';
 import { CHILD_KINDS, type ChildKind } from './kinds.ts';
 import type { Pool } from './pool.ts';
 import type { Desired } from './resources/desired.ts';
@@ -62,7 +62,14 @@ export class Children {
     throw new Stall('NameTaken', `${what} exists and does not belong to this pool. Delete it, or rename the pool.`);
   }
 
-  #update(kind: ChildKind, child: KubeObject, { metadata: { uid } }: KubeObject): Promise<KubeObject> {
-    return this.#client.apply(CHILD_KINDS[kind], { ...child, metadata: { ...child.metadata, uid } });
+  async #update(kind: ChildKind, child: KubeObject, { metadata }: KubeObject): Promise<KubeObject> {
+    const resource = CHILD_KINDS[kind];
+    const edited = metadata.managedFields?.some(isHandEdit) && (await this.#client.get<KubeObject>(resource, metadata));
+    if (edited) {
+      const { resourceVersion, managedFields = [] } = edited.metadata;
+      const reclaimed = { uid: metadata.uid, resourceVersion, managedFields: withHandEditsReclaimed(managedFields) };
+      await this.#client.patch(resource, metadata, { metadata: reclaimed });
+    }
+    return this.#client.apply(resource, { ...child, metadata: { ...child.metadata, uid: metadata.uid } });
   }
 }

@@ -1,6 +1,6 @@
 // Whether a stored object is still what the operator applied, so that at rest nothing needs to be sent.
 import { FIELD_MANAGER } from '../kube/client.ts';
-import type { KubeObject } from '../kube/objects.ts';
+import type { FieldSet, FieldsEntry, KubeObject } from '../kube/objects.ts';
 import { digest } from './digest.ts';
 
 /** Tells of fields that the operator once set and no longer wants, which a comparison could not see. */
@@ -11,14 +11,35 @@ export function stamped<Child extends KubeObject>(child: Child): Child {
   return { ...child, metadata: { ...child.metadata, annotations } };
 }
 
+function writesBody({ fieldsV1 = {} }: FieldsEntry): boolean {
+  return Object.keys(fieldsV1).some((key) => key !== 'f:metadata' && key !== 'f:status');
+}
+
 /** Keeps of `managedFields` only the names of others who wrote to the object's body. */
 export function trimChild<Child extends KubeObject>(child: Child): Child {
   const { resourceVersion, managedFields = [], ...metadata } = child.metadata;
-  const others = managedFields.filter(
-    ({ manager, fieldsV1 = {} }) =>
-      manager !== FIELD_MANAGER && Object.keys(fieldsV1).some((key) => key !== 'f:metadata' && key !== 'f:status'),
-  );
+  const others = managedFields.filter((entry) => entry.manager !== FIELD_MANAGER && writesBody(entry));
   return { ...child, metadata: { ...metadata, managedFields: others.map(({ manager }) => ({ manager })) } };
+}
+
+/** What other controllers add is theirs to keep, and so is the mark of `kubectl rollout restart`. */
+export function isHandEdit({ manager = '' }: FieldsEntry): boolean {
+  return manager.startsWith('kubectl') && manager !== 'kubectl-rollout';
+}
+
+/** An apply removes only fields of its own manager. So what was added by hand is first made the operator's. */
+export function withHandEditsReclaimed(entries: FieldsEntry[]): FieldsEntry[] {
+  const edits = entries.filter((entry) => isHandEdit(entry) && writesBody(entry));
+  const added = edits.map(({ fieldsV1: { 'f:metadata': _, ...body } = {} }) => body);
+  return entries
+    .filter((entry) => !edits.includes(entry))
+    .map((entry) =>
+      entry.manager === FIELD_MANAGER ? { ...entry, fieldsV1: added.reduce(union, entry.fieldsV1 ?? {}) } : entry,
+    );
+}
+
+function union(a: FieldSet, b: FieldSet): FieldSet {
+  return { ...a, ...Object.fromEntries(Object.entries(b).map(([key, inner]) => [key, union(a[key] ?? {}, inner)])) };
 }
 
 /**

@@ -7,6 +7,8 @@ import { ignoring, type KubeClient } from '../kube/client.ts';
 import type { Metadata, Stored } from '../kube/objects.ts';
 import { LEASE } from './kinds.ts';
 
+const STANDBY_PAUSE = 500;
+
 type Lease = Stored<V1Lease>;
 
 export interface ElectionOptions {
@@ -41,7 +43,7 @@ export class LeaderElection {
     while (!signal.aborted) {
       const start = performance.now();
       if (await this.#claim()) await this.#holdOffice(start, signal);
-      else await pause(this.#duration / 30, signal);
+      else await pause(STANDBY_PAUSE, signal);
     }
   }
 
@@ -81,7 +83,9 @@ export class LeaderElection {
   }
 
   async #tryClaim(): Promise<boolean | undefined> {
-    const lease = await this.#client.get<Lease>(LEASE, this.#options.lease);
+    // Short enough that one silent connection leaves time for another try.
+    const deadline = AbortSignal.timeout(this.#duration / 4);
+    const lease = await this.#client.get<Lease>(LEASE, this.#options.lease, deadline);
     const now = new Date().toISOString().replace('Z', '000Z');
     const ours = lease?.spec?.holderIdentity === this.#identity;
     if (lease && !ours && !this.#isFree(lease)) return false;
@@ -92,7 +96,7 @@ export class LeaderElection {
       renewTime: now,
     };
     const write = lease
-      ? this.#client.replace(LEASE, { metadata: lease.metadata, spec })
+      ? this.#client.replace(LEASE, { metadata: lease.metadata, spec }, deadline)
       : this.#client.create(LEASE, { metadata: this.#options.lease, spec });
     return write.then(() => true, ignoring(409));
   }

@@ -24,6 +24,7 @@ export class Term {
   readonly #scaler: Scaler;
   readonly #reconciler: Reconciler;
   #nodeTimer: NodeJS.Timeout | undefined;
+  #metricsNeeded = false;
 
   constructor(parts: TermParts) {
     this.#parts = parts;
@@ -33,13 +34,14 @@ export class Term {
       scaler: this.#scaler,
       metricsGroup: () => parts.metricsApi.choice(),
     });
+    this.#noteNeed();
     this.#registration.add('');
     for (const { metadata } of parts.caches.pools.list()) this.pools.add(keyOf(metadata));
   }
 
   onPool(key: string): void {
     this.pools.add(key);
-    this.#registration.add('');
+    if (this.#noteNeed()) this.#registration.add('');
   }
 
   /** Nodes arrive in bursts, and a pool should not be sized for the first of them. */
@@ -62,6 +64,13 @@ export class Term {
     this.#scaler.stop();
   }
 
+  /** True if the need for the metrics API has changed. */
+  #noteNeed(): boolean {
+    const before = this.#metricsNeeded;
+    this.#metricsNeeded = this.#parts.metricsApi.isNeededBy(this.#parts.caches.pools.list());
+    return this.#metricsNeeded !== before;
+  }
+
   async #reconcile(key: string): Promise<number | undefined> {
     const start = performance.now();
     let result: 'success' | 'error' = 'success';
@@ -77,8 +86,8 @@ export class Term {
   }
 
   async #register(): Promise<number> {
-    const { metricsApi, caches, log } = this.#parts;
-    await metricsApi.maintain(caches.pools.list()).catch((error) => {
+    const { metricsApi, log } = this.#parts;
+    await metricsApi.maintain(this.#metricsNeeded).catch((error) => {
       log.warn(`The registration of the metrics API will be tried again: ${error.message}`);
       throw error;
     });

@@ -1,14 +1,7 @@
 // The CustomResourceDefinition, derived from the schemas in api/pool.
-import { z } from 'zod';
+import { type JsonSchema, toJsonSchema } from '../api/openapi/fields.ts';
 import { GROUP, POOL_NAME, poolStatus, RENDER_POOL, VERSION } from '../api/pool/resource.ts';
 import { poolSpec } from '../api/pool/spec.ts';
-
-export type JsonSchema = z.core.JSONSchema.JSONSchema;
-
-export function jsonSchemaOf(schema: z.ZodType): JsonSchema {
-  const { $schema, ...converted } = z.toJSONSchema(schema, { io: 'input' });
-  return converted;
-}
 
 /** The default as a user would write it, for all but objects, whose fields tell their own. */
 export function defaultOf({ default: value }: JsonSchema): string | undefined {
@@ -40,7 +33,7 @@ function structural(schema: JsonSchema): JsonSchema {
 }
 
 function poolSchema(): JsonSchema {
-  const spec = structural(jsonSchemaOf(poolSpec));
+  const spec = structural(toJsonSchema(poolSpec));
   // `/scale` needs a stored count, and kstatus a generation that is plainly not observed yet.
   Object.assign(spec.properties?.replicas ?? {}, { default: poolSpec.parse({}).replicas });
   return {
@@ -54,7 +47,7 @@ function poolSchema(): JsonSchema {
       status: {
         description: 'The pool as the operator last saw it.',
         default: { observedGeneration: 0 },
-        ...structural(jsonSchemaOf(poolStatus)),
+        ...structural(toJsonSchema(poolStatus)),
       },
     },
     'x-kubernetes-validations': [

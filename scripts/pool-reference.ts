@@ -1,10 +1,11 @@
 // docs/renderpool.md, derived from the schemas in api/pool.
+import { type JsonSchema, toJsonSchema } from '../api/openapi/fields.ts';
 import { podSettings } from '../api/pool/pod-settings.ts';
 import { POOL_NAME, poolStatus, RENDER_POOL } from '../api/pool/resource.ts';
 import { poolSpec } from '../api/pool/spec.ts';
-import { defaultOf, type JsonSchema, jsonSchemaOf } from './crd.ts';
+import { defaultOf } from './crd.ts';
 
-function fieldsOf({ properties = {} }: JsonSchema): [string, JsonSchema][] {
+function propertiesOf({ properties = {} }: JsonSchema): [string, JsonSchema][] {
   return Object.entries(properties) as [string, JsonSchema][];
 }
 
@@ -29,7 +30,7 @@ function rows(fields: [string, JsonSchema][], required: string[] = [], prefix = 
     const row = `| \`${prefix}${name}\` | ${typeOf(field)} | ${value ? `\`${value}\`` : given} | ${field.description} |`;
     return field.description?.startsWith('As in')
       ? row
-      : [row, ...rows(fieldsOf(field), field.required, `${prefix}${name}.`)];
+      : [row, ...rows(propertiesOf(field), field.required, `${prefix}${name}.`)];
   });
 }
 
@@ -38,15 +39,15 @@ function table(fields: [string, JsonSchema][], required?: string[]): string {
 }
 
 function section([name, schema]: [string, JsonSchema]): string {
-  const own = fieldsOf(schema).filter(([field]) => !(field in podSettings.shape));
-  const shared = own.length < fieldsOf(schema).length ? ' It takes the [pod settings](#pod-settings).' : '';
+  const own = propertiesOf(schema).filter(([field]) => !(field in podSettings.shape));
+  const shared = own.length < propertiesOf(schema).length ? ' It takes the [pod settings](#pod-settings).' : '';
   const rules = rulesOf(schema).map((rule) => `Rule: ${rule}.`);
   const parts = [`## ${name}`, schema.description + shared, own.length > 0 ? table(own, schema.required) : [], rules];
   return parts.flat().join('\n\n');
 }
 
 export function poolReference(): string {
-  const spec = fieldsOf(jsonSchemaOf(poolSpec));
+  const spec = propertiesOf(toJsonSchema(poolSpec));
   return `# RenderPool reference
 
 A RenderPool describes one pool. \`spec: {}\` is a good one, and \`renderpool serve -f\` reads the same file.
@@ -74,12 +75,12 @@ ${spec
 
 For \`worker\` and \`gateway\`. A change replaces that role's pods, one after another. Volumes of type \`hostPath\` are refused.
 
-${table(fieldsOf(jsonSchemaOf(podSettings)))}
+${table(propertiesOf(toJsonSchema(podSettings)))}
 
 ## status
 
 [Operations](operations.md#conditions) says what to do about each condition.
 
-${table(fieldsOf(jsonSchemaOf(poolStatus))).replaceAll('| required |', '|  |')}
+${table(propertiesOf(toJsonSchema(poolStatus))).replaceAll('| required |', '|  |')}
 `;
 }

@@ -56,7 +56,7 @@ export const WAKE_WAIT = 25_000;
 export const loadReport = z.object({
   waiting: z.number().min(0),
   running: z.number().min(0),
-  /** The load lately refused, in slots: the recent peak of refused renders whose `Retry-After` had not run out. */
+  /** The load lately refused: the recent peak of the slots that refused renders would have held. */
   refused: z.number().min(0),
   /** Milliseconds since a render last waited or ran, or else since the gateway started. 0 while one does. */
   idleFor: z.number().min(0),

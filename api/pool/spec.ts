@@ -103,6 +103,8 @@ const egress = z.strictObject({
     .describe('Private certificate authorities that Chrome trusts.'),
 });
 
+export const TARGET_UTILIZATION = 80;
+
 const autoscaling = withRules(
   z.strictObject({
     minReplicas: replicaCount.default(1).describe('The fewest workers. 0 lets the pool sleep after `idleAfter`.'),
@@ -112,8 +114,8 @@ const autoscaling = withRules(
       .int()
       .min(1)
       .max(100)
-      .default(80)
-      .describe('Aim for this percentage of slots in use. Applies when `targetQueueDepth` is not set.'),
+      .optional()
+      .describe(`Aim for this percentage of slots in use. With neither target, ${TARGET_UTILIZATION}.`),
     idleAfter: durationOfAtLeast('1s').prefault('10m').describe('With `minReplicas: 0`, sleep after this long unused.'),
     behavior: passedOn.optional().describe("The HPA's `behavior`. By default it may scale up to any size in one step."),
   }),
@@ -125,7 +127,8 @@ const autoscaling = withRules(
   {
     message: 'set targetQueueDepth or targetUtilization, not both',
     cel: '!(has(self.targetQueueDepth) && has(self.targetUtilization))',
-    holds: ({ targetQueueDepth, targetUtilization }) => targetQueueDepth === undefined || targetUtilization === 80,
+    holds: ({ targetQueueDepth, targetUtilization }) =>
+      targetQueueDepth === undefined || targetUtilization === undefined,
   },
 );
 

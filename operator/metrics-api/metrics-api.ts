@@ -66,11 +66,16 @@ export class MetricsApi {
     return chooseGroup(this.#apiServices.list(), this.#settings);
   }
 
-  /** An APIService that is down blocks the deletion of every namespace, so there is one only while it is needed. */
-  async maintain(pools: RenderPool[]): Promise<void> {
+  /**
+   * An APIService that is down blocks the deletion of every namespace, so there is one only while it is needed. A
+   * pinned group is also there for the HPAs that users write themselves.
+   */
+  isNeededBy(pools: RenderPool[]): boolean {
+    return pools.some(({ spec }) => spec.autoscaling || this.#settings.metricsApi !== 'auto');
+  }
+
+  async maintain(needed: boolean): Promise<void> {
     const caBundle = this.#server && (await this.#registration.keepCertificates(this.#secrets.list()[0]));
-    // A pinned group is also there for HPAs that users write themselves.
-    const needed = pools.some(({ spec }) => spec.autoscaling || this.#settings.metricsApi !== 'auto');
     const group = needed ? this.choice().group : undefined;
     const apiServices = this.#apiServices.list();
     await this.#registration.withdraw(apiServices, group, caBundle);

@@ -51,8 +51,10 @@ export class MetricsServer {
   }
 
   #isFrontProxy(socket: TLSSocket): boolean {
-    if (!this.#frontProxy || !socket.authorized) return false;
+    // Node calls a resumed TLS 1.3 session authorized even if no certificate was ever shown.
+    const { subject } = socket.getPeerCertificate();
+    if (!this.#frontProxy || !socket.authorized || !subject) return false;
     const { names } = this.#frontProxy;
-    return names.length === 0 || names.some((name) => name === socket.getPeerCertificate().subject?.CN);
+    return names.length === 0 || names.some((name) => name === subject.CN);
   }
 }

@@ -1,7 +1,7 @@
 import type { V2MetricSpec } from '@kubernetes/client-node';
 import { formatAmount } from '../../api/pool/quantity.ts';
 import { RENDER_POOL } from '../../api/pool/resource.ts';
-import type { PoolSpec } from '../../api/pool/spec.ts';
+import { type PoolSpec, TARGET_UTILIZATION } from '../../api/pool/spec.ts';
 import type { Autoscaler } from '../kinds.ts';
 import type { MetricsGroup } from '../metrics-api/groups.ts';
 import type { Pool } from '../pool.ts';
@@ -10,7 +10,7 @@ import { childMetadata } from './child.ts';
 type Autoscaling = NonNullable<PoolSpec['autoscaling']>;
 
 export function autoscaler(pool: Pool, autoscaling: Autoscaling, slots: number, group: MetricsGroup): Autoscaler {
-  const { minReplicas, maxReplicas, targetQueueDepth, targetUtilization, behavior } = autoscaling;
+  const { minReplicas, maxReplicas, targetQueueDepth, targetUtilization = TARGET_UTILIZATION, behavior } = autoscaling;
   const reference = { apiVersion: RENDER_POOL.apiVersion, kind: RENDER_POOL.kind, name: pool.name };
   const perWorker = targetQueueDepth === undefined ? (slots * targetUtilization) / 100 : slots + targetQueueDepth;
   const target = { type: 'AverageValue', averageValue: formatAmount(perWorker) };
