@@ -1,11 +1,8 @@
-import { randomUUID } from 'node:crypto';
-import { open, unlink } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { RenderError } from '../../api/errors.ts';
 import { LIMITS } from '../../api/limits.ts';
 import { formatMemory } from '../../api/pool/quantity.ts';
 import type { RenderResult } from '../../api/render/result.ts';
+import { openNameless } from '../../server/nameless-file.ts';
 
 export type Output = Omit<RenderResult, 'report'>;
 
@@ -32,9 +29,7 @@ export async function collectOutput(contentType: string, chunks: AsyncGenerator<
     size += value.length;
   }
   await using cleanUp = new AsyncDisposableStack();
-  const path = join(tmpdir(), `renderpool-output-${randomUUID()}`);
-  const file = cleanUp.use(await open(path, 'wx+', 0o600));
-  await unlink(path);
+  const file = cleanUp.use(await openNameless());
   await file.writeFile(Buffer.concat(start.splice(0)));
   for await (const chunk of chunks) {
     size += chunk.length;

@@ -1,11 +1,11 @@
 import { RenderError } from '../../api/errors.ts';
 import { PIXELS_PER_INCH } from '../../api/render/length.ts';
 import type { PdfOptions } from '../../api/render/options.ts';
-import { evaluate } from '../chrome/evaluate.ts';
+import { evaluate, evaluateSource } from '../chrome/evaluate.ts';
 import { forget, type Protocol, type Session } from '../chrome/protocol.ts';
 import type { Tab } from '../tab/tab.ts';
-import { adoptStyles, dropAdoptedStyles, readPageRule } from './in-page/page-rule.ts';
-import { collectOutput, type Output } from './output.ts';
+import { adoptStyles, dropAdoptedStyles, mergePageRules, type PageRule, pageRules } from './in-page/page-rule.ts';
+import { collectOutput, type Output, wholeOutput } from './output.ts';
 import { namesPaper, overridingRule, type PageBox, pageBox } from './page-box.ts';
 import { readStream } from './protocol-stream.ts';
 import { replaceRemoteFrames } from './remote-frames.ts';
@@ -17,16 +17,24 @@ export interface Printing {
   /** False when the page is known to have no @page rule, and then nothing is asked of it. */
   readonly mayHaveRule: boolean;
   readonly isInline: boolean;
+  /** A small PDF comes in Chrome's answer. A stream takes two more commands, and a temporary file. */
+  readonly isSmall: boolean;
   readonly remoteFrames: Session[];
 }
 
 /** An inline page's URL is made up. */
 const NO_URL = '<style>.url { display: none }</style>';
 
+const CONTENT_TYPE = 'application/pdf';
+
 const inches = (pixels: number): number => pixels / PIXELS_PER_INCH;
 
 function invalid(field: string, problem: string): RenderError {
   return new RenderError('invalid_request', `${field}: ${problem}`, { field });
+}
+
+export function readPageRule(session: Session): Promise<PageRule> {
+  return evaluateSource(session, `(${mergePageRules})((${pageRules})())`) as Promise<PageRule>;
 }
 
 function checkRoom({ width, height, margin }: PageBox, { bands }: Templates): void {
@@ -38,11 +46,11 @@ function checkRoom({ width, height, margin }: PageBox, { bands }: Templates): vo
 function printRequest(
   options: PdfOptions,
   box: PageBox,
-  { templates, isInline }: Printing,
+  { templates, isInline, isSmall }: Printing,
 ): Protocol.Page.PrintToPDFRequest {
   const { header, footer } = templates;
   return {
-    transferMode: 'ReturnAsStream',
+    transferMode: isSmall ? 'ReturnAsBase64' : 'ReturnAsStream',
     paperWidth: inches(box.width),
     paperHeight: inches(box.height),
     marginTop: inches(box.margin.top),
@@ -74,17 +82,18 @@ export async function capturePdf(tab: Tab, options: PdfOptions, printing: Printi
   const { templates, mayHaveRule } = printing;
   const { session } = tab;
   const needsRule = options.singlePage || options.landscape || templates.header || templates.footer;
-  const rule = mayHaveRule && needsRule ? await evaluate(session, readPageRule) : undefined;
+  const rule = mayHaveRule && needsRule ? await readPageRule(session) : undefined;
   let box = pageBox(options, rule, templates.bands);
   checkRoom(box, templates);
   await replaceRemoteFrames(session, printing.remoteFrames, 'paper');
   if (options.singlePage) box = await fitToContent(tab, box, options.scale);
   const css = options.singlePage ? singlePageRule(box) : mayHaveRule && overridingRule(options, box, templates.bands);
   if (css) await evaluate(session, adoptStyles, css);
-  const { stream = '' } = await session
+  const { data, stream } = await session
     .send('Page.printToPDF', printRequest(options, box, printing))
     .catch(explainFailure);
   // The same Document may show the next page.
   if (css && tab.stage === 'scriptless') forget(evaluate(session, dropAdoptedStyles));
-  return collectOutput('application/pdf', readStream(session, stream, true));
+  if (!stream) return wholeOutput(CONTENT_TYPE, Buffer.from(data, 'base64'));
+  return collectOutput(CONTENT_TYPE, readStream(session, stream, true));
 }

@@ -53,7 +53,7 @@ export class Interception {
     return patterns;
   }
 
-  #answer(session: Session, paused: Paused): Promise<unknown> {
+  async #answer(session: Session, paused: Paused): Promise<unknown> {
     const { requestId } = paused;
     const isPage = paused.resourceType === 'Document' && paused.frameId === this.#visit.tab.frameId;
     const isResponse = paused.responseStatusCode !== undefined || paused.responseErrorReason !== undefined;
@@ -63,16 +63,19 @@ export class Interception {
       return session.send('Fetch.fulfillRequest', { requestId, responseCode: 200, body: '' });
     }
     if (isResponse) return session.send('Fetch.continueRequest', { requestId });
-    if (!isPage && this.#isBlocked(paused)) {
+    if (!isPage && (await this.#isBlocked(paused))) {
       return session.send('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' });
     }
     return session.send('Fetch.continueRequest', { requestId, ...this.#changes(paused, isPage) });
   }
 
-  #isBlocked({ request, resourceType, networkId }: Paused): boolean {
+  async #isBlocked({ request, resourceType, networkId }: Paused): Promise<boolean> {
     const { urls, resourceTypes } = this.#visit.request.options.block;
     // The Fetch domain calls fetch() and EventSource "XHR". The Network domain tells them apart.
-    const type = (this.#visit.requests.typeOf(networkId) ?? resourceType).toLowerCase();
+    const isAmbiguous = resourceType === 'XHR' && networkId && resourceTypes.length > 0;
+    const exact =
+      isAmbiguous && (await this.#visit.requests.typeOf(networkId, AbortSignal.timeout(1000)).catch(() => {}));
+    const type = (exact || resourceType).toLowerCase();
     return resourceTypes.some((name) => name === type) || urls.some((pattern) => matchesPattern(pattern, request.url));
   }
 

@@ -1,28 +1,32 @@
 // The monitor as one script. Its parts know each other by name, and may use nothing else from outside their bodies.
-import { followConversations, followEvents, followPromises } from './in-page/background-work.ts';
-import { Clock } from './in-page/clock.ts';
-import { FastForward } from './in-page/fast-forward.ts';
-import { Fetches } from './in-page/fetches.ts';
-import { afterCall } from './in-page/hooks.ts';
-import { installMonitor, Monitor } from './in-page/monitor.ts';
-import { Observers } from './in-page/observers.ts';
-import { finishAnimations, hasFontsLoading, loadLazyElements, revealSkipped } from './in-page/presentation.ts';
-import { ScrollPass } from './in-page/scroll-pass.ts';
-import { Tasks } from './in-page/tasks.ts';
-import { Timers } from './in-page/timers.ts';
-import { Work } from './in-page/work.ts';
+import { pageRules } from '../capture/in-page/page-rule.ts';
+import * as backgroundWork from './in-page/background-work.ts';
+import * as clock from './in-page/clock.ts';
+import * as fastForward from './in-page/fast-forward.ts';
+import * as fetches from './in-page/fetches.ts';
+import * as hooks from './in-page/hooks.ts';
+import * as monitor from './in-page/monitor.ts';
+import * as observers from './in-page/observers.ts';
+import * as presentation from './in-page/presentation.ts';
+import * as scrollPass from './in-page/scroll-pass.ts';
+import * as tasks from './in-page/tasks.ts';
+import * as timers from './in-page/timers.ts';
+import * as work from './in-page/work.ts';
 
-const PARTS = [
-  ...[afterCall, Tasks, Clock, Work, Timers, FastForward, Fetches, Observers, ScrollPass, Monitor],
-  ...[
-    followPromises,
-    followEvents,
-    followConversations,
-    loadLazyElements,
-    revealSkipped,
-    finishAnimations,
-    hasFontsLoading,
-  ],
+const FILES = [
+  backgroundWork,
+  clock,
+  fastForward,
+  fetches,
+  hooks,
+  monitor,
+  observers,
+  presentation,
+  scrollPass,
+  tasks,
+  timers,
+  work,
 ];
+const PARTS = [...FILES.flatMap(Object.values), pageRules];
 
-export const MONITOR_SOURCE = `(() => {'use strict';\n${PARTS.join('\n')}\n(${installMonitor})()})()`;
+export const MONITOR_SOURCE = `(() => {'use strict';\n${PARTS.join('\n')}\n${monitor.installMonitor.name}()})()`;

@@ -9,31 +9,37 @@ const STREAM_TYPE = /event-stream|x-mixed-replace/;
 /** A request that has been answered this often is a poll. */
 const POLL_REPEATS = 3;
 
-/** In the URL, or in the name of the function that asks. The second kind is ordinary data about as often. */
-const POLL_WORD = /poll(?!ut|en)|comet|socket\.?io|sockjs|signalr|subscri(be|ption\b)/i;
+/** In a URL. The second kind is ordinary data about as often. */
+const POLL_WORD = /(poll|polling|comet|socket\.io|sockjs|signalr|subscribe)\b/i;
 const FEED_WORD = /(\b|_)(updates|changes|notifications|listen|watch|wait|live|stream)(\b|_)/i;
 
 const PATIENCE = {
   /** Time enough to learn that it failed, and to report that. */
   unawaited: 250,
-  poll: 1000,
+  poll: 1500,
   feed: 3000,
   eventStream: 500,
   openEndedBody: 2000,
+  /** Chrome reports no end for a shared worker's script. */
+  workerScript: 3000,
 };
+
+export function isData({ type }: PageRequest): boolean {
+  return type === 'Fetch' || type === 'XHR';
+}
 
 export function isPoll({ repeats, type }: PageRequest): boolean {
   // Each of a page's frames may ask for the same style sheet or font.
   return repeats >= POLL_REPEATS && type !== 'Stylesheet' && type !== 'Font';
 }
 
-function dataHoldsUntil({ url, caller, startedAt, response, respondedAt = startedAt, interest }: PageRequest): number {
+function dataHoldsUntil({ url, startedAt, response, respondedAt = startedAt, interest }: PageRequest): number {
   if (interest === 'none') return response ? NEVER : startedAt + PATIENCE.unawaited;
   if (Object.keys(response?.headers ?? {}).some((name) => /^content-length$/i.test(name))) return FOREVER;
   if (interest === 'stream') return respondedAt + PATIENCE.openEndedBody;
   const { pathname = '', search = '' } = URL.parse(url) ?? {};
-  if (POLL_WORD.test(`${pathname} ${search} ${caller}`)) return startedAt + PATIENCE.poll;
-  return FEED_WORD.test(`${pathname} ${caller}`) ? startedAt + PATIENCE.feed : FOREVER;
+  if (interest === 'poll' || POLL_WORD.test(pathname + search)) return startedAt + PATIENCE.poll;
+  return FEED_WORD.test(pathname) ? startedAt + PATIENCE.feed : FOREVER;
 }
 
 /** The time, as `performance.now()` gives it, at which the page stops waiting for this request. */
@@ -42,7 +48,8 @@ export function holdsUntil(request: PageRequest): number {
   if (request.isPage) return FOREVER;
   if (NEVER_CONTENT.has(type) || isPoll(request)) return NEVER;
   if (response && STREAM_TYPE.test(response.mimeType)) return respondedAt + PATIENCE.eventStream;
-  return type === 'Fetch' || type === 'XHR' ? dataHoldsUntil(request) : FOREVER;
+  if (request.isWorkerScript) return request.startedAt + PATIENCE.workerScript;
+  return isData(request) ? dataHoldsUntil(request) : FOREVER;
 }
 
 export function holdsPage(request: PageRequest): boolean {

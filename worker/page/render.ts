@@ -4,21 +4,18 @@ import { RenderError } from '../../api/errors.ts';
 import type { RenderReport, RenderResult } from '../../api/render/result.ts';
 import type { RenderJob } from '../../server/slots.ts';
 import { untilAborted, withinTime } from '../abort.ts';
-import { captureHtml, EMPTY_HTML } from '../capture/html.ts';
-import type { Output } from '../capture/output.ts';
-import { capturePdf } from '../capture/pdf.ts';
-import { captureScreenshot } from '../capture/screenshot.ts';
+import { EMPTY_HTML } from '../capture/html.ts';
 import { prepareTemplates } from '../capture/templates.ts';
 import { forget } from '../chrome/protocol.ts';
 import { setStage } from '../tab/scrub.ts';
 import type { Tab } from '../tab/tab.ts';
+import { capture } from './capture.ts';
 import { readConsoleErrors } from './console.ts';
 import { timeoutError } from './failures.ts';
 import type { Redirect } from './interception.ts';
 import { openPage } from './open.ts';
-import { viewportOf } from './overrides.ts';
 import { holdsPage } from './patience.ts';
-import { mayHavePageRule, type Plan, planFor } from './plan.ts';
+import { type Plan, planFor } from './plan.ts';
 import { templateFileLoader } from './template-files.ts';
 import { Visit } from './visit.ts';
 import { waitForPage } from './wait.ts';
@@ -44,19 +41,6 @@ async function load(visit: Visit, plan: Plan): Promise<Redirect | undefined> {
   return undefined;
 }
 
-function capture({ tab, request, requests, frame, documents, templates }: Visit, plan: Plan): Promise<Output> {
-  const { remoteFrames } = documents;
-  if (request.kind === 'pdf') {
-    const isInline = frame.url?.startsWith(tab.inline.url) === true;
-    return capturePdf(tab, request.options, { templates, mayHaveRule: mayHavePageRule(plan), isInline, remoteFrames });
-  }
-  if (request.kind === 'screenshot')
-    return captureScreenshot(tab.session, request.options, viewportOf(request), remoteFrames);
-  // For an error status with no body, Chrome shows a page of its own.
-  const isEmpty = requests.page?.error === 'net::ERR_HTTP_RESPONSE_CODE_FAILURE';
-  return isEmpty ? Promise.resolve(EMPTY_HTML) : captureHtml(tab, request.options);
-}
-
 function findings(visit: Visit, redirect?: Redirect): Omit<RenderReport, 'loadMs' | 'captureMs' | 'timedOut'> {
   const { tab, request, requests, frame, egressFailures, failedRequests } = visit;
   const answer = redirect ?? requests.page?.response;
@@ -75,7 +59,9 @@ function findings(visit: Visit, redirect?: Redirect): Omit<RenderReport, 'loadMs
 async function loadAndCapture(visit: Visit, plan: Plan, timeout: number, deadline: number): Promise<RenderResult> {
   const { tab, request, requests, frame } = visit;
   const late = (): RenderError => {
-    const urls = requests.pending.filter(holdsPage).map(({ url }) => visit.describe(url));
+    const urls = requests.pending
+      .filter((entry) => request.options.waitUntil !== 'settled' || holdsPage(entry))
+      .map(({ url }) => visit.describe(url));
     return timeoutError(timeout, [...urls.slice(0, 20), ...(visit.awaiting ? [visit.awaiting] : [])]);
   };
   const step = <T>(work: Promise<T>, time: number): Promise<T> =>

@@ -1,3 +1,4 @@
+import { EventEmitter, on } from 'node:events';
 import type { Protocol, Session } from '../chrome/protocol.ts';
 import type { Interest } from './in-page/fetches.ts';
 import type { Subscriptions } from './subscriptions.ts';
@@ -11,12 +12,11 @@ export interface PageRequest {
   readonly repeats: number;
   /** What it shares with its repeats. */
   readonly identity: string;
-  /** The name of the page's function that made it. */
-  readonly caller: string;
+  readonly isWorkerScript: boolean;
   readonly session: Session;
   readonly startedAt: number;
   respondedAt?: number;
-  /** For a fetch, once the page has been asked. */
+  /** For a fetch or an XHR, once the page has been asked. */
   interest?: Interest;
   response?: Protocol.Network.Response;
   /** Chrome's name for the failure, such as `net::ERR_ABORTED`. */
@@ -49,7 +49,7 @@ export function identityOf(request: { method: string; url: string; postData?: st
 export class RequestLog {
   readonly #pending = new Map<string, PageRequest>();
   readonly #answers = new Map<string, number>();
-  readonly #recordings = new Set<PageRequest[]>();
+  readonly #starts = new EventEmitter<{ start: [id: string, request: PageRequest] }>().setMaxListeners(0);
   readonly #subscriptions: Subscriptions;
   readonly #mainFrameId: string;
   readonly #listener: RequestListener;
@@ -70,12 +70,16 @@ export class RequestLog {
   /** Also gives the requests that started meanwhile. */
   async during<Result>(work: Promise<Result>): Promise<{ result: Result; started: PageRequest[] }> {
     const started: PageRequest[] = [];
-    this.#recordings.add(started);
-    return { result: await work.finally(() => this.#recordings.delete(started)), started };
+    const record = (_id: string, request: PageRequest): unknown => started.push(request);
+    this.#starts.on('start', record);
+    return { result: await work.finally(() => this.#starts.off('start', record)), started };
   }
 
-  typeOf(id: string | undefined): PageRequest['type'] {
-    return this.#pending.get(id ?? '')?.type;
+  /** Chrome may pause a request before it has reported it, so this waits for the report. */
+  async typeOf(id: string, signal: AbortSignal): Promise<PageRequest['type']> {
+    const starts = this.#pending.has(id) ? [] : on(this.#starts, 'start', { signal });
+    for await (const [started] of starts) if (started === id) break;
+    return this.#pending.get(id)?.type;
   }
 
   follow(session: Session): void {
@@ -100,20 +104,28 @@ export class RequestLog {
   }
 
   #start(session: Session, event: Protocol.Network.RequestWillBeSentEvent): void {
-    const { requestId, request, type, frameId, initiator } = event;
+    const { requestId, request, type, frameId, loaderId } = event;
     if (request.url.startsWith('data:')) return;
     // Chrome leaves out a large body, which then tells nothing apart.
     const postData = request.postData ?? (request.hasPostData ? requestId : undefined);
     const identity = identityOf({ ...request, postData }, Date.now());
     const repeats = this.#answers.get(identity) ?? 0;
-    // The monitor's own frames come first, and have no URL.
-    const caller = initiator.stack?.callFrames.find((frame) => frame.url)?.functionName ?? '';
+    const isWorkerScript = type === 'Script' && loaderId === '';
     const isPage = type === 'Document' && frameId === this.#mainFrameId;
-    const entry = { url: request.url, type, isPage, repeats, identity, caller, session, startedAt: performance.now() };
+    const entry = {
+      url: request.url,
+      type,
+      isPage,
+      repeats,
+      identity,
+      isWorkerScript,
+      session,
+      startedAt: performance.now(),
+    };
     this.#pending.set(requestId, entry);
     if (isPage) this.page = entry;
     this.started++;
-    for (const recording of this.#recordings) recording.push(entry);
+    this.#starts.emit('start', requestId, entry);
   }
 
   #end(id: string, error?: string): void {

@@ -1,9 +1,9 @@
 // The default wait: the page is done when nothing that it has started is still under way. docs/rendering.md has the rule.
 import type { RenderRequest } from '../../api/render/request.ts';
 import type { Interest } from './in-page/fetches.ts';
-import type { Question } from './in-page/monitor.ts';
+import type { Answer, Question } from './in-page/monitor.ts';
 import type { Extent } from './in-page/presentation.ts';
-import { holdsPage, isPoll } from './patience.ts';
+import { holdsPage, isData, isPoll } from './patience.ts';
 import type { Visit } from './visit.ts';
 
 /** How often open requests are looked at again, since patience with them runs out with no event. */
@@ -20,7 +20,7 @@ function isStill({ frame, requests }: Visit): boolean {
 }
 
 async function askForInterests({ requests, documents }: Visit): Promise<void> {
-  const fetches = requests.pending.filter((request) => request.type === 'Fetch' && holdsPage(request));
+  const fetches = requests.pending.filter((request) => isData(request) && holdsPage(request));
   if (fetches.length === 0) return;
   const answers = await documents.evaluate<Record<string, Interest>>('__renderpool.fetches.interests()', {});
   const interests = Object.assign({}, ...answers);
@@ -36,13 +36,15 @@ async function untilStill(visit: Visit): Promise<void> {
 }
 
 /** Names what some document or worker of the page was still busy with. */
-async function advance({ documents }: Visit, question: Question): Promise<string | undefined> {
+async function advance(visit: Visit, question: Question): Promise<string | undefined> {
+  const { documents } = visit;
   const source = `window.__renderpool?.advance(${JSON.stringify(question)})`;
   const [answers, workerWasBusy] = await Promise.all([
-    documents.evaluate<string | undefined>(source, 'a frame to load'),
+    documents.evaluate<Answer | undefined>(source, { busy: 'a frame to load' }),
     documents.waitForWorkers(),
   ]);
-  return answers.find(Boolean) ?? (workerWasBusy ? 'a worker' : undefined);
+  visit.drawnBytes = answers.reduce((sum, answer) => sum + (answer?.drawnBytes ?? 0), 0);
+  return answers.find((answer) => answer?.busy)?.busy ?? (workerWasBusy ? 'a worker' : undefined);
 }
 
 export async function settled(visit: Visit): Promise<void> {

@@ -34,13 +34,15 @@ export class Visit implements Occupant, Disposable {
   readonly egressFailures = new Map<string, RenderError>();
   /** What the render waits for apart from requests, for the message at the deadline. */
   awaiting: string | undefined = 'the page to load';
+  fetchedBytes = 0;
+  /** A guess at what the page's elements add to a PDF. Only the default wait learns it. */
+  drawnBytes = Number.POSITIVE_INFINITY;
   templates = NO_TEMPLATES;
   /** Set once the page's URL is known. */
   interception: { attach(session: Session): Promise<void> } | undefined;
   readonly #blockTrackers: boolean;
   readonly #failure = new AbortController();
   #onChange: (() => void) | undefined;
-  #fetchedBytes = 0;
 
   constructor(tab: Tab, request: RenderRequest, blockTrackers: boolean) {
     this.tab = tab;
@@ -109,8 +111,8 @@ export class Visit implements Occupant, Disposable {
   }
 
   onBytes(count: number): void {
-    this.#fetchedBytes += count;
-    if (this.#fetchedBytes <= LIMITS.fetchedBytes) return;
+    this.fetchedBytes += count;
+    if (this.fetchedBytes <= LIMITS.fetchedBytes) return;
     this.fail(
       new RenderError('too_large', `The page fetched more than the limit of ${formatMemory(LIMITS.fetchedBytes)}.`),
     );

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { RenderError } from '../../api/errors.ts';
 import type { CommonOptions } from '../../api/render/options.ts';
 import { callSource, evaluateSource, ScriptError } from '../chrome/evaluate.ts';
-import { hasMatch } from './in-page/selector.ts';
+import { hasMatch, holds } from './in-page/conditions.ts';
 import { settled } from './settled.ts';
 import type { Visit } from './visit.ts';
 
@@ -38,20 +38,20 @@ async function untilTruthy(visit: Visit, field: string, source: string): Promise
       if (!(error instanceof ScriptError && error.message.startsWith('SyntaxError'))) return false;
       throw new RenderError('invalid_request', `${field}: ${error.message}`, { field });
     });
-  while (!(await check())) await sleep(POLL_INTERVAL, undefined, { signal: visit.failed });
+  // What the caller waits for is not on an error page, which only gets this far if it is to be captured.
+  const isErrorPage = (): boolean => (visit.requests.page?.response?.status ?? 200) >= 400;
+  while (!isErrorPage() && !(await check())) await sleep(POLL_INTERVAL, undefined, { signal: visit.failed });
 }
 
 export async function waitForPage(visit: Visit): Promise<void> {
   const { waitUntil, waitFor } = visit.request.options;
+  if (waitUntil !== 'settled') visit.awaiting = waitUntil;
   await WAITS[waitUntil](visit);
   const { selector, expression, delay } = waitFor;
   if (selector) await untilTruthy(visit, 'waitFor.selector', callSource(hasMatch, selector));
   if (expression) {
-    await untilTruthy(
-      visit,
-      'waitFor.expression',
-      `(async () => !!(await (${expression.replace(/[\s;]+$/, '')}\n)))()`,
-    );
+    const source = `(async () => (${holds})(${expression.replace(/[\s;]+$/, '')}\n))()`;
+    await untilTruthy(visit, 'waitFor.expression', source);
   }
   if (delay) {
     visit.awaiting = 'waitFor.delay';

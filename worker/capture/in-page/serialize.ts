@@ -38,7 +38,18 @@ export function serializeDocument(stripScripts: boolean): string {
     else if (element.value !== element.defaultValue) element.defaultValue = element.value;
   };
 
+  /** No script will draw on it again. */
+  const writeDrawing = (canvas: HTMLCanvasElement): void => {
+    try {
+      canvas.style.backgroundImage = `url(${canvas.toDataURL('image/webp', 1)})`;
+      canvas.style.backgroundSize = '100% 100%';
+    } catch {
+      // It shows an image of another origin, which the page may not read.
+    }
+  };
+
   const strip = (element: Element): void => {
+    if (element instanceof HTMLCanvasElement) writeDrawing(element);
     const loaders = 'link[rel=modulepreload i], link[rel=preload i][as=script i]';
     if (element.matches(`script:not([type="application/ld+json" i]), ${loaders}`)) element.remove();
     for (const { name, value } of [...element.attributes]) {

@@ -1,25 +1,28 @@
 import { afterCall } from './hooks.ts';
 import type { Work } from './work.ts';
 
-/** What the page does with a fetch: waits for all of it, reads it piece by piece, or nothing. */
-export type Interest = 'whole' | 'stream' | 'none';
+/** What the page does with a fetch: waits for all of it, reads it piece by piece, polls with it, or nothing. */
+export type Interest = 'whole' | 'stream' | 'poll' | 'none';
 
 interface Fetch {
   readonly url: string | undefined;
+  /** For its stack. */
+  readonly origin: Error;
   isAwaited: boolean;
   response?: Response;
 }
 
 /** Chrome reports requests to the worker. Only here can one see whether anything waits for them. */
 export class Fetches {
-  /** Calls of `fetch` and of `XMLHttpRequest.send`. */
-  started = 0;
+  /** A line of a stack for a function such as `poll` or `startPolling`. */
+  static readonly POLLER = /\bat [\w$. ]*[Pp]oll(ing|er)?([A-Z]\w*)? \(/;
+
   readonly #fetches: Fetch[] = [];
   readonly #readWhole = new WeakSet<Response>();
 
   constructor(work: Work) {
     afterCall(window, ['fetch'], (promise: Promise<Response>, _, [input]) => this.#follow(promise, input));
-    afterCall(XMLHttpRequest.prototype, ['send'], () => void this.started++);
+    afterCall(XMLHttpRequest.prototype, ['open'], (_, __, [, url]) => void this.#note(url, true));
     afterCall(Response.prototype, ['clone'], (_, response) => void this.#readWhole.add(response));
     // The download is the worker's to wait for. These holds cover the step from its end to the page's callback.
     const readers = ['json', 'text', 'blob', 'arrayBuffer', 'bytes', 'formData'];
@@ -29,24 +32,34 @@ export class Fetches {
     });
   }
 
+  /** Calls of `fetch` and of `XMLHttpRequest.open`. */
+  get started(): number {
+    return this.#fetches.length;
+  }
+
   /** By URL. Where several fetches share one, the keenest counts. */
   interests(): Record<string, Interest> {
-    const order = ['none', 'stream', 'whole'];
+    const order = ['none', 'poll', 'stream', 'whole'];
     const all = this.#fetches.map((fetch) => [fetch.response?.url ?? fetch.url, this.#interestIn(fetch)] as const);
     return Object.fromEntries(all.sort(([, a], [, b]) => order.indexOf(a) - order.indexOf(b)));
   }
 
-  #interestIn({ isAwaited, response }: Fetch): Interest {
-    if (!response) return isAwaited ? 'whole' : 'none';
+  #interestIn({ origin, isAwaited, response }: Fetch): Interest {
+    if (!isAwaited) return 'none';
+    if (!response) return Fetches.POLLER.test(String(origin.stack)) ? 'poll' : 'whole';
     if (this.#readWhole.has(response)) return 'whole';
     return response.bodyUsed || response.body?.locked ? 'stream' : 'none';
   }
 
-  #follow(promise: Promise<Response>, input: unknown): Promise<Response> {
+  #note(input: unknown, isAwaited: boolean): Fetch {
     const url = URL.parse(input instanceof Request ? input.url : String(input), document.baseURI)?.href;
-    const fetch: Fetch = { url, isAwaited: false };
+    const fetch = { url, origin: new Error(), isAwaited };
     this.#fetches.push(fetch);
-    this.started++;
+    return fetch;
+  }
+
+  #follow(promise: Promise<Response>, input: unknown): Promise<Response> {
+    const fetch = this.#note(input, false);
     // `await` calls `then` only on a subclass. A `catch` alone shows no interest in the answer.
     class Watched<T> extends Promise<T> {
       // biome-ignore lint/suspicious/noThenProperty: it is a promise

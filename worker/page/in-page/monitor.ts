@@ -4,7 +4,15 @@ import { FastForward } from './fast-forward.ts';
 import { Fetches } from './fetches.ts';
 import { afterCall } from './hooks.ts';
 import { Observers } from './observers.ts';
-import { type Extent, finishAnimations, hasFontsLoading, loadLazyElements, revealSkipped } from './presentation.ts';
+import {
+  drawnBytes,
+  type Extent,
+  finishAnimations,
+  hasFontsLoading,
+  loadLazyElements,
+  loadMarginFonts,
+  revealSkipped,
+} from './presentation.ts';
 import { ScrollPass } from './scroll-pass.ts';
 import { Tasks } from './tasks.ts';
 import { Timers } from './timers.ts';
@@ -21,6 +29,13 @@ export interface Question {
   rounds: number;
   /** The timer that was last run early made a request that is a poll. */
   polled: boolean;
+}
+
+export interface Answer {
+  /** What the document was still busy with. Absent when it is done. */
+  busy?: string;
+  /** A guess at what its elements and canvases add to a PDF. */
+  drawnBytes?: number;
 }
 
 /** Follows the work that a document's scripts start. It is in place before the first of them runs. */
@@ -46,13 +61,15 @@ export class Monitor {
     afterCall(Element.prototype, ['attachShadow'], (root: ShadowRoot) => void this.#roots.push(root));
   }
 
-  /** Moves the document on, and names what it was still busy with. Gives nothing when it is done. */
-  async advance(question: Question): Promise<string | undefined> {
+  /** Moves the document on, as far as it can go without the worker. */
+  async advance(question: Question): Promise<Answer> {
     // Where scripts are off, as in a sandboxed frame, no callback of ours would run either.
     const isScripted = question.scripted && this.#scripting().matches;
     if (!isScripted) finishAnimations(this.#roots, FastForward.HORIZON);
     const busy = await (isScripted ? this.#advanceScripts(question) : this.#loadResources(question.extent));
-    return busy ?? (question.extent === 'page' && revealSkipped(this.#roots) ? 'content out of view' : undefined);
+    if (busy) return { busy };
+    if (question.extent === 'page' && revealSkipped(this.#roots)) return { busy: 'content out of view' };
+    return question.extent === 'paper' ? { drawnBytes: drawnBytes() } : {};
   }
 
   async #advanceScripts({ extent, isFirst, rounds, polled }: Question): Promise<string | undefined> {
@@ -95,6 +112,7 @@ export class Monitor {
 
   async #loadResources(extent: Extent): Promise<string | undefined> {
     if (loadLazyElements(this.#roots, extent)) return 'lazy images';
+    if (extent === 'paper') loadMarginFonts();
     if (!hasFontsLoading()) return undefined;
     await document.fonts.ready;
     return 'fonts';

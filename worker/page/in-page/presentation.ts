@@ -1,4 +1,5 @@
 // What any page may still owe, with scripts or without. Nothing here keeps state, as one window may show many pages.
+import { pageRules } from '../../capture/in-page/page-rule.ts';
 
 /** How much of the page the output shows: all of it, printed or as an image; what is in view; or nothing drawn. */
 export type Extent = 'paper' | 'page' | 'viewport' | 'markup';
@@ -44,4 +45,22 @@ export function finishAnimations(roots: Root[], horizon: number): boolean {
 export function hasFontsLoading(): boolean {
   document.documentElement?.getBoundingClientRect();
   return document.fonts.status === 'loading';
+}
+
+/** No layout but that of the print itself asks for the fonts of @page margin boxes, and then it is too late. */
+export function loadMarginFonts(): void {
+  const unused = document.fonts.size > 0 ? [...document.fonts].filter((font) => font.status === 'unloaded') : [];
+  if (unused.length === 0) return;
+  const text = pageRules()
+    .map((rule) => rule.cssText)
+    .join();
+  for (const font of unused) if (text.includes(font.family.replaceAll('"', ''))) font.load().catch(() => {});
+}
+
+export function drawnBytes(): number {
+  const pixels = [...document.getElementsByTagName('canvas')].reduce(
+    (sum, { width, height }) => sum + width * height,
+    0,
+  );
+  return document.getElementsByTagName('*').length * 200 + pixels;
 }

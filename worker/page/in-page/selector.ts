@@ -1,3 +1,0 @@
-export function hasMatch(selector: string): boolean {
-  return document.querySelector(selector) !== null;
-}
