@@ -7,7 +7,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
 run:
 	@scripts/tools.sh render
-	@exec node cli/main.ts serve $(ARGS)
+	@exec node --disable-warning=ExperimentalWarning cli/main.ts serve $(ARGS)
 
 test:
 	@scripts/tools.sh render cluster test

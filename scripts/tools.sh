@@ -41,6 +41,8 @@ need_cluster() {
 }
 
 need_test() {
+  from_debian bsdutils script
+  from_debian curl curl
   from_debian fontconfig fc-list
   from_debian git git
   from_debian libnss3-tools certutil

@@ -4,7 +4,7 @@ import type { Kubectl } from './kubectl.ts';
 import { LocalCluster } from './local-cluster.ts';
 
 const CHART = fileURLToPath(new URL('../../charts/renderpool', import.meta.url));
-export const RELEASE = { name: 'renderpool', namespace: 'renderpool-system' } as const;
+export const RELEASE = { name: 'renderpool', namespace: 'renderpool' } as const;
 export const OPERATOR = `${RELEASE.name}-operator`;
 /** What `make image` builds. */
 export const IMAGE = { repository: 'renderpool', tag: 'dev' } as const;
@@ -15,11 +15,12 @@ const NODES = [
   { name: 'large', memory: '64Gi', cpu: '64' },
 ];
 
-/** Settings are chart values, as `path=value`. */
-export async function startWholeCluster(settings: string[] = []): Promise<LocalCluster> {
+export type Installer = (cluster: Kubectl) => Promise<unknown>;
+
+export async function startWholeCluster(install: Installer): Promise<LocalCluster> {
   const cluster = await LocalCluster.start();
   try {
-    await Promise.all([installChart(cluster, settings), cluster.startPodRunner(), cluster.addNodes(...NODES)]);
+    await Promise.all([install(cluster), cluster.startPodRunner(), cluster.addNodes(...NODES)]);
     // These come last because they look for new CRDs only every 30 s.
     await cluster.startControllers();
     return cluster;
@@ -29,7 +30,7 @@ export async function startWholeCluster(settings: string[] = []): Promise<LocalC
   }
 }
 
-/** Installs or upgrades. */
+/** Installs or upgrades. Settings are chart values, as `path=value`. */
 export async function installChart(cluster: Kubectl, settings: string[] = []): Promise<void> {
   const values = [`image.repository=${IMAGE.repository}`, `image.tag=${IMAGE.tag}`, ...settings].join();
   await cluster.helm(

@@ -1,7 +1,7 @@
 // `make cluster`: the tests' cluster, for a person. Arguments are chart values, as `path=value`.
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
-import { startWholeCluster, whenOperatorReady } from './installation.ts';
+import { installChart, startWholeCluster, whenOperatorReady } from './installation.ts';
 
 const EXAMPLE = fileURLToPath(new URL('../../examples/pool.yaml', import.meta.url));
 const TOOLS = fileURLToPath(new URL('../../.tools/bin', import.meta.url));
@@ -9,7 +9,7 @@ const TOOLS = fileURLToPath(new URL('../../.tools/bin', import.meta.url));
 const interrupted = Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
 
 console.log('Starting the cluster and installing the chart');
-await using cluster = await startWholeCluster(process.argv.slice(2));
+await using cluster = await startWholeCluster((bare) => installChart(bare, process.argv.slice(2)));
 await whenOperatorReady(cluster);
 console.log('Applying examples/pool.yaml');
 const pool = await cluster.kubectl('apply', '-f', EXAMPLE, '-o', 'jsonpath={.metadata.name}');

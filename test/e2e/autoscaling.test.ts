@@ -19,7 +19,7 @@ const FIXED = {
   gateway: { replicas: 1 },
 };
 const behavior = { scaleDown: { stabilizationWindowSeconds: 7 } };
-const AUTOSCALED = { ...FIXED, autoscaling: { maxReplicas: 10, targetUtilization: 100, behavior } };
+const AUTOSCALED = { ...FIXED, autoscaling: { maxReplicas: 8, targetUtilization: 100, behavior } };
 
 let stage: Stage;
 let pool: Pool;
@@ -69,7 +69,7 @@ test('a burst of eight times the capacity is met in one step, though only two re
   await soon(async () => expect((await pool.liveStatus()).workers[0].holders).toHaveLength(1));
   load.setClients(7);
   // The HPA comes second, so that it cannot look while only half of the burst has arrived.
-  await soon(() => expect(load.refused).toBeGreaterThanOrEqual(5));
+  await soon(async () => expect((await pool.figures()).demand).toBeGreaterThanOrEqual(8));
 
   await pool.apply(AUTOSCALED);
 

@@ -1,9 +1,13 @@
+import { readFile } from 'node:fs/promises';
 import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
+import { parse } from 'yaml';
 import { CHILD_KINDS, POD, SECRET } from '../../operator/kinds.ts';
 import { isReady } from '../../operator/pods.ts';
-import { RELEASE } from '../cluster/installation.ts';
+import { IMAGE, RELEASE } from '../cluster/installation.ts';
 import { pdfText } from '../support/pdf.ts';
+import { freePort } from '../support/port.ts';
 import { Pool, soon } from './pool.ts';
+import { followReadme, readmeBlock } from './readme.ts';
 import { PATIENCE, Stage } from './stage.ts';
 import { Visitor } from './visitor/visitor.ts';
 
@@ -12,15 +16,26 @@ jest.setTimeout(PATIENCE);
 let stage: Stage;
 let pool: Pool;
 
+const [installation, firstPdf] = readmeBlock('helm install').split(/^(?=kubectl apply)/m);
+
 beforeAll(async () => {
-  stage = await Stage.set();
-  pool = new Pool(stage, await stage.kubectl('apply', '-f', 'examples/pool.yaml', '-o', 'jsonpath={.metadata.name}'));
-  await stage.kubectl('wait', '--for=condition=Ready', '--timeout=90s', `renderpool/${pool.name}`);
+  const image = `${IMAGE.repository},image.tag=${IMAGE.tag}`;
+  const script = installation.replace('registry.example.com/renderpool', image);
+  stage = await Stage.set(({ kubeconfig }) => followReadme(script, { KUBECONFIG: kubeconfig }));
+  pool = new Pool(stage, 'docs');
 });
 
 afterAll(() => stage?.[Symbol.asyncDispose]());
 
-test("the README's manifest gives a PDF through the Service as soon as it is Ready", async () => {
+test("the README's commands lead from helm install to a PDF", async () => {
+  const port = await freePort();
+  const script = firstPdf.replace('docs 3000', `docs ${port}:3000`).replace('localhost:3000', `localhost:${port}`);
+
+  expect(pdfText(await followReadme(script, { KUBECONFIG: stage.kubeconfig }))).toContain('Hello');
+  expect(parse(readmeBlock('kind: RenderPool'))).toEqual(parse(await readFile('examples/pool.yaml', 'utf8')));
+});
+
+test('a client in the cluster gets a PDF through the Service', async () => {
   const { status, headers, body } = await pool.render('pdf', { html: '<h1>Invoice 1042</h1>' });
 
   expect([status, headers['content-type']]).toEqual([200, 'application/pdf']);

@@ -3,7 +3,13 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { KubeClient } from '../../kube/client.ts';
-import { installChart, RELEASE, startWholeCluster, whenOperatorReady } from '../cluster/installation.ts';
+import {
+  type Installer,
+  installChart,
+  RELEASE,
+  startWholeCluster,
+  whenOperatorReady,
+} from '../cluster/installation.ts';
 import { Kubectl } from '../cluster/kubectl.ts';
 import { Visitor } from './visitor/visitor.ts';
 
@@ -22,13 +28,13 @@ export class Stage extends Kubectl implements AsyncDisposable {
     this.#cleanUp = cleanUp;
   }
 
-  static async set(): Promise<Stage> {
+  static async set(install: Installer = installChart): Promise<Stage> {
     const context = process.env.RENDERPOOL_TEST_CONTEXT;
-    const stage = context ? Stage.#onContext(context) : await Stage.#onLocalCluster();
+    const stage = context ? Stage.#onContext(context) : await Stage.#onLocalCluster(install);
     try {
       await stage.kubectl('create', 'namespace', stage.namespace);
       await stage.kubectl('config', 'set-context', '--current', '--namespace', stage.namespace);
-      if (context) await installChart(stage);
+      if (context) await install(stage);
       await Promise.all([whenOperatorReady(stage), Visitor.deploy(stage)]);
       return stage;
     } catch (error) {
@@ -37,8 +43,8 @@ export class Stage extends Kubectl implements AsyncDisposable {
     }
   }
 
-  static async #onLocalCluster(): Promise<Stage> {
-    const cluster = await startWholeCluster();
+  static async #onLocalCluster(install: Installer): Promise<Stage> {
+    const cluster = await startWholeCluster(install);
     return new Stage(cluster.kubeconfig, () => cluster.stop());
   }
 

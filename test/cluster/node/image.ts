@@ -13,6 +13,7 @@ export const IMAGE_VARIABLES = {
   PATH: '/opt/bin:/opt/node/bin:/usr/local/bin:/usr/bin:/bin',
   // Pods start from the TypeScript source. A cache that they share spares each the work of the first.
   NODE_COMPILE_CACHE: '/var/cache/node',
+  NODE_OPTIONS: '--disable-warning=ExperimentalWarning',
 };
 
 export function hasImage(reference = ''): boolean {
