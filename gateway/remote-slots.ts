@@ -73,14 +73,12 @@ export class RemoteSlots implements Backend {
   }
 
   take(job: RenderJob): SlotLease | undefined {
-    const reserve =
-      job.request.options.priority === 'batch' ? reserveOf({ capacity: this.capacity, reserved: this.#reserved }) : 0;
-    // At the edge of the reserve all gateways pick the same worker, whose last word then lets only one of them in.
-    const isAtEdge = reserve > 0 && this.free === reserve + 1;
-    const worker = this.#emptiest(isAtEdge);
-    if (!worker) return undefined;
+    const reserve = reserveOf({ capacity: this.capacity, reserved: this.#reserved });
+    // With no more than the reserve free, the queue offers a batch render only when it is owed its turn.
+    const choice = this.#choose(job.request.options.priority === 'batch' && this.free > reserve ? reserve : 0);
+    if (!choice) return undefined;
     this.#isTaking = true;
-    const lease = worker.take(job, ++this.#tickets, isAtEdge ? worker.counts.free - 1 : 0);
+    const lease = choice.worker.take(job, ++this.#tickets, choice.keep);
     this.#isTaking = false;
     return lease;
   }
@@ -98,12 +96,19 @@ export class RemoteSlots implements Backend {
     this.update({ endpoints: [], isStopped: this.#isStopped });
   }
 
-  /** The worker with the most free slots, which has the most CPU to spare. Equals take turns. */
-  #emptiest(alwaysFirst: boolean): RemoteWorker | undefined {
-    let best: RemoteWorker | undefined;
+  /**
+   * The worker with the most slots to spare, and so the most CPU. Equals take turns. The reserve lies on the first
+   * workers that have free slots, so gateways agree on where it is, and those workers can defend it.
+   */
+  #choose(reserve: number): { worker: RemoteWorker; keep: number } | undefined {
+    let best: { worker: RemoteWorker; keep: number; spare: number } | undefined;
+    let unplaced = reserve;
     for (const worker of this.#workers) {
-      const lead = worker.counts.free - (best?.counts.free ?? 0);
-      if (lead > 0 || (lead === 0 && best && !alwaysFirst && worker.lastTicket < best.lastTicket)) best = worker;
+      const keep = Math.min(unplaced, worker.counts.free);
+      const spare = worker.counts.free - keep;
+      unplaced -= keep;
+      const isItsTurn = spare === best?.spare && worker.lastTicket < best.worker.lastTicket;
+      if (spare > (best?.spare ?? 0) || isItsTurn) best = { worker, keep, spare };
     }
     return best;
   }

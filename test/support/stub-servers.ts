@@ -16,7 +16,7 @@ function commonParts(written) {
   return { spec: poolSpec.parse(written), logs, log, registry: new Registry(), host: '127.0.0.1', port: 0 };
 }
 
-function clientOf({ url, adminUrl }, defaultHeaders = {}) {
+export function clientOf({ url, adminUrl }, defaultHeaders = {}) {
   async function call(path, init = {}, base = url) {
     const response = await fetch(base + path, { ...init, headers: { ...defaultHeaders, ...init.headers } });
     const body = Buffer.from(await response.arrayBuffer());

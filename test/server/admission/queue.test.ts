@@ -191,23 +191,27 @@ const settings = fc.record({
   reservedSlots: fc.nat(3),
 });
 
+function takeStep(next, { slots, submit }, tickets) {
+  const toError = (code) => (code === 'taken' ? new SlotTaken() : new RenderError(code, ''));
+  if ('caller' in next) tickets.push(submit(tickets.length, { ...next, errors: next.errors.map(toError) }));
+  if ('hangUp' in next) tickets[next.hangUp % tickets.length]?.hangUp();
+  if ('capacity' in next) slots.change(next);
+  return pass(next.wait ?? 0);
+}
+
 test('on any schedule, no slot is exceeded, leaked or left idle, and every request ends exactly once', async () => {
   const schedule = fc.array(step, { maxLength: 60, size: 'max' });
   const property = fc.asyncProperty(fc.nat(5), settings, schedule, async (capacity, limits, steps) => {
-    const { slots, queue, starts, submit } = stage(capacity, limits);
+    const pool = stage(capacity, limits);
+    const { slots, queue, starts } = pool;
     const tickets = [];
-    const toError = (code) => (code === 'taken' ? new SlotTaken() : new RenderError(code, ''));
     for (const next of steps) {
       const usedBefore = slots.used;
-      if ('caller' in next) tickets.push(submit(tickets.length, { ...next, errors: next.errors.map(toError) }));
-      if ('hangUp' in next) tickets[next.hangUp % tickets.length]?.hangUp();
-      if ('capacity' in next) slots.change(next);
-      await pass(next.wait ?? 0);
+      await takeStep(next, pool, tickets);
       expect(slots.used).toBeLessThanOrEqual(Math.max(slots.capacity, usedBefore));
-      expect(queue.running.size).toBe(slots.used);
-      expect(queue.running.size + queue.line.length).toBe(count(tickets, undefined));
-      if (queue.line.lengths.interactive > 0) expect(slots.free).toBe(0);
-      if (queue.line.length > 0) expect(slots.free).toBeLessThanOrEqual(limits.reservedSlots);
+      expect([queue.running.size, slots.used + queue.line.length]).toEqual([slots.used, count(tickets, undefined)]);
+      const mayStandIdle = queue.line.lengths.interactive > 0 ? 0 : limits.reservedSlots;
+      if (queue.line.length > 0) expect(slots.free).toBeLessThanOrEqual(mayStandIdle);
     }
     await pass(60_000);
     expect([slots.used, queue.line.length, count(tickets, undefined), jest.getTimerCount()]).toEqual([0, 0, 0, 0]);
