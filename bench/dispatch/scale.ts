@@ -1,7 +1,7 @@
 // Large pools on a virtual clock: workers of 4 slots, renders of 1 s on average, and 1 ms for each message.
 import { install } from '@sinonjs/fake-timers';
 import { modelPool } from '../../test/gateway/model-pool.ts';
-import { pick, seededRandom } from '../../test/support/random.ts';
+import { pick, randomGap, seededRandom } from '../../test/support/random.ts';
 import { percentile } from '../renders/measure.ts';
 import { printTable } from './client.ts';
 
@@ -28,14 +28,14 @@ async function simulate({ workers, gateways: gatewayCount, load }) {
   });
   const { gateways, counts, freeSlots } = modelPool({ workers, slots: SLOTS, latencies: Array(gatewayCount).fill(1) });
   const random = seededRandom('arrivals');
-  const perMillisecond = (workers * SLOTS * load) / 1000;
+  const meanGap = 1000 / (workers * SLOTS * load);
   let [answers, busy, nextArrival] = [[], [], 10];
 
   async function run(milliseconds) {
     [answers, busy] = [[], []];
     Object.assign(counts, { offers: 0, bounces: 0 });
     for (let step = 0; step < milliseconds; step++) {
-      for (; nextArrival <= clock.now; nextArrival -= Math.log(random()) / perMillisecond) {
+      for (; nextArrival <= clock.now; nextArrival += randomGap(meanGap, random)) {
         void pick(gateways, random)
           .render(500 + 1000 * random())
           .then((answer) => answers.push(answer));

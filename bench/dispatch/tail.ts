@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Pool } from 'undici';
 import { startPod, untilSlots } from '../../test/support/pods.ts';
-import { pick, seededRandom } from '../../test/support/random.ts';
+import { pick, randomGap, seededRandom } from '../../test/support/random.ts';
 import { percentile } from '../renders/measure.ts';
 import { printTable, timeRender } from './client.ts';
 
@@ -46,7 +46,7 @@ async function offerLoad(pool, longPriority) {
   const random = seededRandom('arrivals');
   const start = performance.now();
   const [short, long] = [[], []];
-  for (let at = 0; at < SECONDS * 1000; at -= Math.log(random()) * MEAN_GAP) {
+  for (let at = 0; at < SECONDS * 1000; at += randomGap(MEAN_GAP, random)) {
     if (start + at > performance.now()) await sleep(start + at - performance.now());
     if (random() < LONG_SHARE)
       long.push(timeRender(pool, { html: '', waitFor: { delay: LONG }, priority: longPriority }));

@@ -34,11 +34,20 @@ export async function startSoakPool(browser) {
     gateway,
     seats,
     untilWhole,
+    /** The last warnings of the workers, to explain a mishap. */
+    warnings: () =>
+      seats.flatMap(
+        ({ pod }) =>
+          pod
+            .log()
+            .match(/^.*"level":"(warn|error)".*$/gm)
+            ?.slice(-4) ?? [],
+      ),
     async replace(seat, signal) {
       seat.chromes();
       seat.pod.child.kill(signal);
       await seat.pod.ended;
-      await seat.pod[Symbol.asyncDispose]();
+      await using _ended = seat.pod;
       seat.pod = await seat.start();
       list();
     },

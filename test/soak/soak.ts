@@ -17,7 +17,8 @@ export async function runSoak({ renders, faults, seed, browser = {}, watch = () 
   await using pool = await startSoakPool(browser);
   const outcome = { done: 0, faults: [], mishaps: [] };
   const inFlight = new Set();
-  const mishap = (what) => outcome.mishaps.push(`${what} (last fault: ${outcome.faults.at(-1)})`);
+  const mishap = (what) =>
+    outcome.mishaps.push([`${what} (last fault: ${outcome.faults.at(-1)})`, ...pool.warnings()].join('\n    '));
   let started = 0;
   let hasFaultsLeft = true;
 

@@ -9,3 +9,8 @@ export function seededRandom(seed) {
 export function pick(items, random) {
   return items[Math.floor(random() * items.length)];
 }
+
+/** The time from one Poisson arrival to the next. */
+export function randomGap(mean, random) {
+  return -Math.log(1 - random()) * mean;
+}
