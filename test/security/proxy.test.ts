@@ -12,8 +12,8 @@ import { createServer as createTlsServer } from 'node:tls';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { createAuthority, createCertificate } from '../support/certificates.ts';
 import { eventually } from '../support/eventually.ts';
-import { sparePort } from '../support/listener.ts';
 import { startOrigin } from '../support/origin.ts';
+import { freePort } from '../support/port.ts';
 import { startService } from '../support/service.ts';
 
 const LOGIN = { username: 'renderer', password: 'hunter2' };
@@ -31,7 +31,7 @@ async function resolver(host) {
 }
 
 async function startTinyproxy(originPort) {
-  const port = await sparePort();
+  const port = await freePort();
   const config = join(opened.use(await mkdtempDisposable(join(tmpdir(), 'tinyproxy-'))).path, 'tinyproxy.conf');
   const lines = ['Listen 127.0.0.1', `Port ${port}`, 'ConnectPort 443', 'ConnectPort 8080'];
   lines.push(`BasicAuth ${LOGIN.username} ${LOGIN.password}`, `Upstream http 127.0.0.1:${originPort}`);

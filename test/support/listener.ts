@@ -15,10 +15,3 @@ export async function startListener(host = '127.0.0.1') {
   listener.port = server.address().port;
   return listener;
 }
-
-/** A port that was free a moment ago, for a program that cannot pick its own. */
-export async function sparePort() {
-  const listener = await startListener();
-  listener.close();
-  return listener.port;
-}

@@ -51,7 +51,7 @@ const cookie = z.object({
 const unscopedHeader = z
   .string()
   .refine(
-    (value) => !/(^|;)\s*scope\s*=/i.test(value),
+    (value) => !/(^|;)\s*scope\s*(=|;|$)/i.test(value),
     "a scope is not supported: headers go to the page's own origin",
   );
 

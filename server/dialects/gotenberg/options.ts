@@ -27,9 +27,10 @@ export function statusPatterns(codes: readonly number[]): (number | string)[] {
   return codes.map((code) => (code % 100 === 99 ? `${Math.floor(code / 100)}xx` : code));
 }
 
+/** Not `settled`: a print view that leaves on a timer must come out as it does from Gotenberg. */
 function waitUntil({ skipNetworkIdleEvent, skipNetworkAlmostIdleEvent }: PageFields): string {
   if (!skipNetworkIdleEvent) return 'networkidle0';
-  return skipNetworkAlmostIdleEvent ? 'settled' : 'networkidle2';
+  return skipNetworkAlmostIdleEvent ? 'load' : 'networkidle2';
 }
 
 /** The caller's own expression is last, since it may be a promise. */

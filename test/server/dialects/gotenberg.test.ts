@@ -99,6 +99,11 @@ test.each([
   expect(pdfText((await post('chromium/convert/html', { 'index.html': page, ...fields })).bytes)).toContain('Late');
 });
 
+test('by default a page is printed at its load event, before a timer takes it elsewhere', async () => {
+  const html = `Receipt<script>setTimeout(() => { location = '${origin.url}' }, 4000)</script>`;
+  expect(pdfText(await convert(html))).toContain('Receipt');
+});
+
 test('Markdown goes into its template, without the scripts in it', async () => {
   const markdown = Buffer.from(
     '\uFEFF# Größe\r\n\r\n<script>document.write("injected")</script>\r\n\r\n|a|b|\r\n|-|-|\r\n|$&|2|',

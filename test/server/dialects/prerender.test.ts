@@ -13,8 +13,8 @@ import { urlInPath, withoutEscapedFragment } from '../../../server/dialects/prer
 import { ROOT, scratchFolder } from '../../support/cli.ts';
 import { eventually } from '../../support/eventually.ts';
 import { readImage } from '../../support/image.ts';
-import { sparePort } from '../../support/listener.ts';
 import { pdfText } from '../../support/pdf.ts';
+import { freePort } from '../../support/port.ts';
 import { startService } from '../../support/service.ts';
 
 const TOKEN = 'a-token-for-prerender-clients';
@@ -123,7 +123,7 @@ describe('through nginx', () => {
   );
 
   async function startNginx(config) {
-    const port = await sparePort();
+    const port = await freePort();
     const folder = opened.use(scratchFolder({ 'index.html': APP, 'robots.txt': 'Allow: /' }));
     const filled = config
       .replace('docs.default.svc:3000', new URL(service.url).host)
