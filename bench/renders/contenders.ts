@@ -6,18 +6,13 @@ import { join } from 'node:path';
 import { request } from 'undici';
 import { manifest, ROOT, scratchFolder } from '../../test/support/cli.ts';
 import { eventually } from '../../test/support/eventually.ts';
-import { startOrigin } from '../../test/support/origin.ts';
+import { freePort } from '../../test/support/port.ts';
 import { findChrome } from '../../worker/chrome/executable.ts';
 import { kill } from '../../worker/chrome/processes.ts';
 import { treeOf } from './process-tree.ts';
 
 const PEERS = join(ROOT, 'bench/peers');
 const CHROME = findChrome(process.env.RENDERPOOL_CHROME);
-
-async function freePort() {
-  await using probe = await startOrigin();
-  return probe.port;
-}
 
 export async function bodyOf(answer) {
   const { statusCode, body } = await answer;

@@ -1,4 +1,3 @@
-import { addAbortListener } from 'node:events';
 import type { Browser } from '../chrome/browser.ts';
 import type { Tab } from '../tab/tab.ts';
 
@@ -16,15 +15,10 @@ export class Generation {
   #rendersLeft: number;
   #holders = 0;
   #retired = false;
-  /** Whether the browser was lost, as opposed to closed after its term. */
-  failed = false;
 
   constructor(browser: Browser, renders: number) {
     this.browser = browser;
     this.#rendersLeft = renders;
-    addAbortListener(browser.lost, () => {
-      this.failed = !this.#retired;
-    });
   }
 
   get takesRenders(): boolean {

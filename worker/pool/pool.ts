@@ -148,11 +148,13 @@ export class Pool implements LocalSlots {
           this.#launchFailure = error;
           if (error instanceof StartupError) throw error;
           log.error(error.message);
+          this.#changed();
         },
         onRetire: (reason) => {
           metrics.restarts.inc({ reason });
           log.info({ reason }, 'Replacing a browser.');
           for (const slot of slots) slot.review();
+          this.#changed();
         },
       },
       closing,

@@ -32,7 +32,7 @@ export class Slot {
   #seat: Seat | undefined;
   #idleSince = 0;
   #checking = false;
-  state: SlotState = 'starting';
+  #state: SlotState = 'starting';
   /** Whether its last page was inline. Its next tab is warmed for the same. */
   expectsInline = false;
 
@@ -41,8 +41,12 @@ export class Slot {
     this.#host = host;
   }
 
+  get state(): SlotState {
+    return this.#state === 'upkeep' && this.#succession.isStranded ? 'failed' : this.#state;
+  }
+
   get isFree(): boolean {
-    return this.state === 'free' && this.#seat?.generation.takesRenders === true;
+    return this.#state === 'free' && this.#seat?.generation.takesRenders === true;
   }
 
   /** How little it costs to run a render of this scope here. Higher is better. */
@@ -61,7 +65,7 @@ export class Slot {
     const { generation } = this.#seat as Seat;
     const hold = generation.hold();
     generation.countRender(performance.now());
-    this.state = 'rendering';
+    this.#state = 'rendering';
     let succeeded = false;
     return {
       render: async () => {
@@ -78,21 +82,21 @@ export class Slot {
 
   /** Moves a free slot off a tab or a browser that is no longer of use. */
   review(): void {
-    if (this.state !== 'free') return;
+    if (this.#state !== 'free') return;
     const { generation, tab } = this.#seat as Seat;
     if (generation.takesRenders && !tab.ended.aborted) return;
-    void this.#reseat(generation.failed ? 'failed' : 'upkeep');
+    void this.#reseat('upkeep');
   }
 
   /** The slot stays free meanwhile. If a render takes it, that render's own upkeep has the last word. */
   async checkIfIdleSince(time: number): Promise<void> {
-    if (this.state !== 'free' || this.#checking || this.#idleSince > time) return;
+    if (this.#state !== 'free' || this.#checking || this.#idleSince > time) return;
     const { tab } = this.#seat as Seat;
     const { renders } = tab;
     this.#checking = true;
     const healthy = await this.#host.care.checkIdle(tab);
     this.#checking = false;
-    if (!healthy && this.state === 'free' && this.#seat?.tab === tab && tab.renders === renders)
+    if (!healthy && this.#state === 'free' && this.#seat?.tab === tab && tab.renders === renders)
       await this.#reseat('failed');
   }
 
@@ -130,12 +134,10 @@ export class Slot {
   async #upkeep(job: RenderJob, succeeded: boolean): Promise<void> {
     const { generation, tab } = this.#seat as Seat;
     this.#enter('upkeep');
-    if (!generation.takesRenders) return this.#reseat(generation.failed ? 'failed' : 'upkeep');
+    if (!generation.takesRenders) return this.#reseat('upkeep');
     const outcome = await this.#host.care.afterRender(tab, job, succeeded);
     if (outcome === 'kept') return this.#becomeFree();
-    return this.#reseat(
-      generation.failed || (outcome === 'unhealthy' && generation.takesRenders) ? 'failed' : 'upkeep',
-    );
+    return this.#reseat(outcome === 'unhealthy' && generation.takesRenders ? 'failed' : 'upkeep');
   }
 
   async #reseat(meanwhile: SlotState): Promise<void> {
@@ -154,10 +156,8 @@ export class Slot {
     try {
       return await this.#host.care.open(generation.browser, this.expectsInline);
     } catch {
-      if (!generation.takesRenders) return undefined;
       // A browser that cannot open a tab is of no more use, and a healthy one replaces it.
-      this.#enter('failed');
-      this.#succession.abandon('unresponsive');
+      if (generation.takesRenders) this.#succession.abandon('unresponsive');
       return undefined;
     }
   }
@@ -169,13 +169,13 @@ export class Slot {
 
   #becomeFree(): void {
     this.#idleSince = performance.now();
-    this.state = 'free';
+    this.#state = 'free';
     this.review();
     this.#host.onChange();
   }
 
   #enter(state: SlotState): void {
-    this.state = state;
+    this.#state = state;
     this.#host.onChange();
   }
 }

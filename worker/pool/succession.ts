@@ -30,6 +30,8 @@ export class Succession {
   readonly #closing: AbortSignal;
   #next = Promise.withResolvers<Generation>();
   #serving: Generation | undefined;
+  /** The last browser failed, or a launch has since it began to serve. */
+  #hasFailed = false;
   #asked: ((reason: RestartReason) => void) | undefined;
 
   constructor(restart: PoolSpec['browser']['restart'], host: SuccessionHost, closing: AbortSignal) {
@@ -40,6 +42,11 @@ export class Succession {
 
   get serving(): Generation | undefined {
     return this.#serving?.takesRenders ? this.#serving : undefined;
+  }
+
+  /** No browser takes renders, and not just because one that is healthy is about to. */
+  get isStranded(): boolean {
+    return this.#hasFailed && !this.serving;
   }
 
   /** The browser that takes renders now, or the next that will. */
@@ -55,6 +62,7 @@ export class Succession {
   /** The serving browser takes no more renders, from now. */
   abandon(reason: RestartReason): void {
     this.restart(reason);
+    this.#hasFailed = true;
     this.#serving?.exhaust();
   }
 
@@ -66,6 +74,7 @@ export class Succession {
     let generation = await this.#launch(Math.ceil(this.#restart.afterCount * firstTerm));
     for (let term = firstTerm; ; term = 1) {
       this.#serving = generation;
+      this.#hasFailed = false;
       this.#next.resolve(generation);
       this.#next = Promise.withResolvers();
       generation = await this.#serve(generation, this.#restart.afterTime * term);
@@ -89,6 +98,7 @@ export class Succession {
     // For age and memory it serves on until the successor is warm. At its count, or dead, it cannot.
     await Promise.race([successor, crashed, generation.spent]);
     const reason = await due(generation.spent);
+    this.#hasFailed ||= lost.aborted;
     generation.retire();
     this.#host.onRetire(reason);
     return successor;
@@ -105,6 +115,7 @@ export class Succession {
       } catch (error) {
         await browser?.close();
         this.#closing.throwIfAborted();
+        this.#hasFailed = true;
         this.#host.onLaunchFailure(error as Error);
       }
       await sleep(retry, undefined, { signal: this.#closing });

@@ -9,6 +9,7 @@ import { Emulation } from './emulation.ts';
 import { InlineOrigin } from './inline-origin.ts';
 import { Residue } from './residue.ts';
 import type { Stage } from './route.ts';
+import { TabWindow } from './tab-window.ts';
 
 /** The render that a tab is serving, as far as the tab has to know it. */
 export interface Occupant extends Pick<EgressHooks, 'isBlocked' | 'onFailure' | 'onBytes'> {
@@ -26,6 +27,7 @@ export class Tab {
   gate!: Gate;
   session!: Session;
   frameId!: string;
+  window!: TabWindow;
   emulation!: Emulation;
   residue!: Residue;
   isolateId!: string;
@@ -83,6 +85,7 @@ export class Tab {
       connection.send('Browser.setDownloadBehavior', { behavior: 'deny', browserContextId }),
     ]);
     this.frameId = targetId;
+    this.window = new TabWindow(connection, targetId);
     const watching = this.browser.watchContext(browserContextId, {
       onTarget: ({ type }) => this.residue.raise(`new ${type}`),
       onCrash: (error) => this.#end(error),

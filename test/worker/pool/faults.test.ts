@@ -9,6 +9,13 @@ import { servePool } from './served-pool.ts';
 
 const restarts = (reason) => `renderpool_browser_restarts_total{reason="${reason}"}`;
 
+/** Options for `servePool` that put a shell script in Chrome's place. */
+function fakeChrome(script) {
+  const bin = scratchFolder({ chrome: script });
+  chmodSync(join(bin.path, 'chrome'), 0o755);
+  return { ...bin, env: { RENDERPOOL_CHROME: join(bin.path, 'chrome') } };
+}
+
 describe('no other render fails, and nothing is left', () => {
   let pool;
   beforeAll(async () => {
@@ -79,23 +86,31 @@ test('a renderer that crashes fails its render as page_crashed, and is not tried
 
 test('a launch that hangs is killed and tried again', async () => {
   const script = `#!/bin/sh\nmkdir "$0.tried" 2>/dev/null && exec sleep 600\nexec ${findChrome()} "$@"\n`;
-  using bin = scratchFolder({ chrome: script });
-  chmodSync(join(bin.path, 'chrome'), 0o755);
-  const env = { RENDERPOOL_CHROME: join(bin.path, 'chrome') };
-  await using pool = await servePool({ sizing: { slots: 1 }, browser: { launchTimeout: '3s' } }, { env });
+  using chrome = fakeChrome(script);
+  await using pool = await servePool({ sizing: { slots: 1 }, browser: { launchTimeout: '3s' } }, chrome);
   expect(pool.serve.stderr).toContain('It gave no answer in 3s');
   expect((await pool.render('html', { html: '<p>after' })).text).toContain('after');
 });
 
-test('with /tmp full, renders go on or say why not, and all is well once there is room', async () => {
+test('a worker whose browser is spent and whose launches fail is unready, and says why', async () => {
+  const script = `#!/bin/sh\nmkdir "$0.tried" 2>/dev/null && exec ${findChrome()} "$@"\necho broken >&2\n`;
+  using chrome = fakeChrome(script);
+  await using pool = await servePool({ sizing: { slots: 2 }, browser: { restart: { afterCount: 1 } } }, chrome);
+  await pool.render('html', { html: '<p>the only one' });
+  await eventually(async () => expect(await pool.status('/readyz')).toBe(503));
+  await eventually(async () => expect(await (await fetch(`${pool.serve.url}/readyz`)).text()).toContain('broken'));
+});
+
+test('with /tmp full, small renders go on, large ones say why not, and all is well once there is room', async () => {
   const mount = 'mount -t tmpfs -o size=16m tmpfs "$TMPDIR" && exec "$@"';
   const program = ['unshare', '-Urm', 'sh', '-c', mount, 'sh', process.execPath, join(ROOT, 'cli/main.ts')];
   await using pool = await servePool({ sizing: { slots: 3 } }, { program });
   const filler = `/proc/${pool.serve.child.pid}/root${pool.temp}/filler`;
   await pool.underLoad(async () => {
     expect(() => writeFileSync(filler, Buffer.alloc(17 * 2 ** 20))).toThrow('ENOSPC');
-    const { status, body, problem } = await pool.render('pdf', { html: '<p>while full' });
-    expect(status === 200 ? pdfText(body) : problem.code).toMatch(/while full|disk_full/);
+    expect(pdfText((await pool.render('pdf', { html: '<p>while full' })).body)).toContain('while full');
+    const large = await pool.render('pdf', { html: `<p>large<!--${' '.repeat(2e7)}-->` });
+    expect(large.problem.code).toBe('disk_full');
   });
   rmSync(filler);
   expect(pdfText((await pool.render('pdf', { html: '<p>with room' })).body)).toContain('with room');
