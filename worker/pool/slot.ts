@@ -2,7 +2,7 @@ import { addAbortListener } from 'node:events';
 import { RenderError } from '../../api/errors.ts';
 import type { RenderResult } from '../../api/render/result.ts';
 import type { RenderJob, SlotLease } from '../../server/slots.ts';
-import { untilAborted, withinTime } from '../abort.ts';
+import { untilAborted } from '../abort.ts';
 import { renderInTab } from '../page/render.ts';
 import { scopeOf, usesInlineOrigin } from '../tab/route.ts';
 import type { Tab } from '../tab/tab.ts';
@@ -116,8 +116,7 @@ export class Slot {
     this.#host.care.discard(old, 'another scope');
     const opening = this.#host.care.open(generation.browser, false);
     try {
-      const late = (): RenderError => new RenderError('browser_lost', 'The browser did not open a tab in time.');
-      const tab = await withinTime(untilAborted(opening, job.signal), job.timeout, late);
+      const tab = await untilAborted(opening, job.signal);
       this.#sit({ generation, tab });
       return tab;
     } catch (cause) {
