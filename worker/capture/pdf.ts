@@ -10,7 +10,7 @@ import { namesPaper, overridingRule, type PageBox, pageBox } from './page-box.ts
 import { readStream } from './protocol-stream.ts';
 import { replaceRemoteFrames } from './remote-frames.ts';
 import { fitToContent, singlePageRule } from './single-page.ts';
-import { framed, type Templates } from './templates.ts';
+import { framed, loadTemplateFonts, type Templates } from './templates.ts';
 
 export interface Printing {
   readonly templates: Templates;
@@ -85,6 +85,7 @@ export async function capturePdf(tab: Tab, options: PdfOptions, printing: Printi
   const rule = mayHaveRule && needsRule ? await readPageRule(session) : undefined;
   let box = pageBox(options, rule, templates.bands);
   checkRoom(box, templates);
+  await loadTemplateFonts(tab, templates);
   await replaceRemoteFrames(session, printing.remoteFrames, 'paper');
   if (options.singlePage) box = await fitToContent(tab, box, options.scale);
   const css = options.singlePage ? singlePageRule(box) : mayHaveRule && overridingRule(options, box, templates.bands);

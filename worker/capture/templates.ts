@@ -4,7 +4,8 @@ import { lookup } from 'mime-types';
 import type { PdfOptions } from '../../api/render/options.ts';
 import { evaluate } from '../chrome/evaluate.ts';
 import type { Session } from '../chrome/protocol.ts';
-import { templateHeights } from './in-page/template-height.ts';
+import type { Tab } from '../tab/tab.ts';
+import { loadFonts, templateHeights } from './in-page/templates.ts';
 import { type Bands, type PageBox, pageBox } from './page-box.ts';
 
 export interface Templates {
@@ -79,4 +80,17 @@ export async function prepareTemplates(session: Session, options: PdfOptions, lo
     ? [LINE_HEIGHT, LINE_HEIGHT]
     : await evaluate(session, templateHeights, [framed(header, box), framed(footer, box) + FILLED], box.width);
   return { header, footer, bands: { top: header ? top : undefined, bottom: footer ? bottom : undefined } };
+}
+
+/** Call it just before printing. */
+export async function loadTemplateFonts({ session, residue }: Tab, { header, footer }: Templates): Promise<void> {
+  const rules = (header + footer)
+    .split('@font-face')
+    .slice(1)
+    .map((rest) => rest.split('}', 1)[0] ?? '');
+  const urls = rules.flatMap((rule) => rule.match(/data:[^"'()\s]+/g) ?? []);
+  if (urls.length === 0) return;
+  // They stay with the Document, which must then not show another page.
+  residue.requests++;
+  await evaluate(session, loadFonts, urls);
 }

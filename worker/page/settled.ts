@@ -36,13 +36,14 @@ async function untilStill(visit: Visit): Promise<void> {
 }
 
 /** Names what some document or worker of the page was still busy with. */
-async function advance(visit: Visit, question: Question): Promise<string | undefined> {
+async function advance(visit: Visit, question: Omit<Question, 'isShown'>): Promise<string | undefined> {
   const { documents } = visit;
-  const source = `window.__renderpool?.advance(${JSON.stringify(question)})`;
+  const source = `window.__renderpool?.advance(${JSON.stringify({ ...question, isShown: visit.tab.window.isShown })})`;
   const [answers, workerWasBusy] = await Promise.all([
     documents.evaluate<Answer | undefined>(source, { busy: 'a frame to load' }),
     documents.waitForWorkers(),
   ]);
+  if (answers.some((answer) => answer?.needsFrame)) await visit.tab.window.setShown(true);
   visit.drawnBytes = answers.reduce((sum, answer) => sum + (answer?.drawnBytes ?? 0), 0);
   return answers.find((answer) => answer?.busy)?.busy ?? (workerWasBusy ? 'a worker' : undefined);
 }
@@ -50,7 +51,7 @@ async function advance(visit: Visit, question: Question): Promise<string | undef
 export async function settled(visit: Visit): Promise<void> {
   const { frame, requests, request, tab } = visit;
   const scripted = request.options.javascript && tab.stage !== 'scriptless';
-  const question: Question = { extent: extentOf(request), scripted, isFirst: true, rounds: 1, polled: false };
+  const question = { extent: extentOf(request), scripted, isFirst: true, rounds: 1, polled: false };
   let busy: string | undefined;
   do {
     await untilStill(visit);

@@ -21,6 +21,9 @@ import { Subscriptions } from './subscriptions.ts';
 /** Failures that the page or the caller asked for. */
 const INTENDED_FAILURE = /ERR_ABORTED|ERR_BLOCKED_BY_CLIENT/;
 
+/** For what needs frames and gives no sign of it, such as a video or a view transition. */
+const LONGEST_HIDDEN = 300;
+
 /** One render's stay in a tab: what its page is doing, and whether that has made the render fail. */
 export class Visit implements Occupant, Disposable {
   readonly tab: Tab;
@@ -58,12 +61,18 @@ export class Visit implements Occupant, Disposable {
       onChange: () => this.#onChange?.(),
       onDocument: (failed) => this.#onDocument(failed),
     });
+    this.subscriptions.use(setTimeout(() => this.show(), LONGEST_HIDDEN));
     tab.occupant = this;
   }
 
   /** Aborts with the error that the render ends with. */
   get failed(): AbortSignal {
     return this.#failure.signal;
+  }
+
+  /** A hidden window draws no frames, which spares a third of a small render's work. Most pages never need one. */
+  show(): void {
+    forget(this.tab.window.setShown(true));
   }
 
   fail(error: unknown): void {
@@ -122,6 +131,7 @@ export class Visit implements Occupant, Disposable {
     this.requests.follow(session);
     if (this.interception) forget(this.interception.attach(session));
     this.documents.add(session, type);
+    if (type === 'iframe') this.show();
     this.subscriptions.on(session, CDPSessionEvent.Disconnected, () => {
       this.documents.remove(session);
       this.requests.abandon((entry) => entry.session === session);

@@ -40,7 +40,10 @@ async function untilTruthy(visit: Visit, field: string, source: string): Promise
     });
   // What the caller waits for is not on an error page, which only gets this far if it is to be captured.
   const isErrorPage = (): boolean => (visit.requests.page?.response?.status ?? 200) >= 400;
-  while (!isErrorPage() && !(await check())) await sleep(POLL_INTERVAL, undefined, { signal: visit.failed });
+  while (!isErrorPage() && !(await check())) {
+    visit.show();
+    await sleep(POLL_INTERVAL, undefined, { signal: visit.failed });
+  }
 }
 
 export async function waitForPage(visit: Visit): Promise<void> {
@@ -55,6 +58,7 @@ export async function waitForPage(visit: Visit): Promise<void> {
   }
   if (delay) {
     visit.awaiting = 'waitFor.delay';
+    visit.show();
     await sleep(delay, undefined, { signal: visit.failed });
   }
   // What was waited for may have brought images and fonts of its own.

@@ -9,9 +9,11 @@ import {
   type Extent,
   finishAnimations,
   hasFontsLoading,
+  keepDrawingBuffers,
   loadLazyElements,
   loadMarginFonts,
   revealSkipped,
+  seemVisible,
 } from './presentation.ts';
 import { ScrollPass } from './scroll-pass.ts';
 import { Tasks } from './tasks.ts';
@@ -23,6 +25,8 @@ export interface Question {
   extent: Extent;
   /** False when the page is known to have no script. */
   scripted: boolean;
+  /** Whether the window draws frames. */
+  isShown: boolean;
   /** A wait is beginning. */
   isFirst: boolean;
   /** How many timers and frames may be run early before the worker looks at the requests again. */
@@ -34,6 +38,8 @@ export interface Question {
 export interface Answer {
   /** What the document was still busy with. Absent when it is done. */
   busy?: string;
+  /** It cannot go on until the window is shown. */
+  needsFrame?: boolean;
   /** A guess at what its elements and canvases add to a PDF. */
   drawnBytes?: number;
 }
@@ -42,6 +48,7 @@ export interface Answer {
 export class Monitor {
   /** Animations that start each other without end are finished no more often than this. */
   static readonly MOST_FINISHES = 10;
+  static readonly FRAME = 'a frame to be drawn';
 
   readonly #tasks = new Tasks();
   readonly #clock = new Clock();
@@ -58,6 +65,8 @@ export class Monitor {
 
   constructor() {
     for (const follow of [followPromises, followEvents, followConversations]) follow(this.#work);
+    keepDrawingBuffers();
+    seemVisible();
     afterCall(Element.prototype, ['attachShadow'], (root: ShadowRoot) => void this.#roots.push(root));
   }
 
@@ -67,16 +76,19 @@ export class Monitor {
     const isScripted = question.scripted && this.#scripting().matches;
     if (!isScripted) finishAnimations(this.#roots, FastForward.HORIZON);
     const busy = await (isScripted ? this.#advanceScripts(question) : this.#loadResources(question.extent));
-    if (busy) return { busy };
+    if (busy) return { busy, needsFrame: busy === Monitor.FRAME };
     if (question.extent === 'page' && revealSkipped(this.#roots)) return { busy: 'content out of view' };
     return question.extent === 'paper' ? { drawnBytes: drawnBytes() } : {};
   }
 
-  async #advanceScripts({ extent, isFirst, rounds, polled }: Question): Promise<string | undefined> {
+  async #advanceScripts({ extent, isShown, isFirst, rounds, polled }: Question): Promise<string | undefined> {
     if (isFirst) this.#fastForward.allow(FastForward.HORIZON);
     if (polled) this.#fastForward.retireLast();
     await this.#tasks.drain();
-    await this.#present();
+    if (this.#needsFrame()) {
+      if (!isShown) return Monitor.FRAME;
+      await this.#present();
+    }
     const loading = await this.#loadResources(extent);
     if (loading) return loading;
     const { pending } = this.#work;
@@ -89,18 +101,20 @@ export class Monitor {
       await this.#fastForward.run(rounds, () => this.#work.pending !== undefined || this.fetches.started > started);
       return 'timers and animation frames';
     }
-    if (this.#observers.owesFrame || this.#finishAnimations()) return 'a frame';
+    if (this.#observers.owesFrame || this.#finishAnimations()) return Monitor.FRAME;
     return (extent === 'page' || extent === 'paper') && window === top ? this.#scroll() : undefined;
   }
 
-  /** Pays for a real frame only if the page would notice one: by an observer, or by an animation's end. */
-  async #present(): Promise<void> {
-    const observers = this.#observers;
-    const isOtherwiseDone = !this.#work.pending && !this.#fastForward.hasWork;
+  /** A real frame is paid for only if the page would notice one: by an observer, or by an animation's end. */
+  #needsFrame(): boolean {
+    const { owesFrame, inUse } = this.#observers;
     this.#finishAnimations();
-    if (!this.#hasFinished && !observers.owesFrame && !(observers.inUse && isOtherwiseDone)) return;
+    return this.#hasFinished || owesFrame || (inUse && !this.#work.pending && !this.#fastForward.hasWork);
+  }
+
+  async #present(): Promise<void> {
     this.#hasFinished = false;
-    observers.countFrame();
+    this.#observers.countFrame();
     await this.#tasks.frame();
   }
 

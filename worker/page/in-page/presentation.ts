@@ -64,3 +64,22 @@ export function drawnBytes(): number {
   );
   return document.getElementsByTagName('*').length * 200 + pixels;
 }
+
+/** WebGL throws its picture away once that is on screen, and would print as nothing. */
+export function keepDrawingBuffers(): void {
+  const { getContext } = HTMLCanvasElement.prototype;
+  Object.assign(HTMLCanvasElement.prototype, {
+    getContext(this: HTMLCanvasElement, kind: string, settings?: object): RenderingContext | null {
+      return getContext.call(this, kind, /webgl/.test(kind) ? { ...settings, preserveDrawingBuffer: true } : settings);
+    },
+  });
+}
+
+/** The window may be hidden to save work, and pages put off their own while they think that nobody is looking. */
+export function seemVisible(): void {
+  Object.defineProperties(Document.prototype, {
+    hidden: { get: () => false },
+    visibilityState: { get: () => 'visible' },
+    hasFocus: { value: () => true },
+  });
+}

@@ -18,3 +18,10 @@ export async function templateHeights(templates: string[], width: number): Promi
     frame.remove();
   }
 }
+
+/** Chrome does not wait for a template's font, so it has one only if the page's process has loaded that already. */
+export async function loadFonts(urls: string[]): Promise<void> {
+  const fonts = urls.map((url, index) => new FontFace(`renderpool-template-${index}`, `url(${url})`));
+  for (const font of fonts) document.fonts.add(font);
+  await Promise.allSettled(fonts.map((font) => font.load()));
+}
