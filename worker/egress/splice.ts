@@ -7,8 +7,12 @@ const LARGEST_BUFFER = 512 * 1024;
 /** Copies bytes both ways until either side is gone. What the origin sent before it closed is still delivered. */
 export function splice(browser: Socket, origin: Socket, onBytes: (count: number) => void): void {
   origin.on('data', (chunk) => onBytes(chunk.length));
-  // A reset must stay a reset, or Chrome would take a body that was cut short for a whole one.
-  origin.on('error', () => browser.resetAndDestroy());
+  origin.on('error', () => {
+    // After the origin's last byte, only a late write can fail, and the answer must still arrive.
+    if (origin.readableEnded) browser.unpipe().resume();
+    // A reset must stay a reset, or Chrome would take a body that was cut short for a whole one.
+    else browser.resetAndDestroy();
+  });
   browser.pipe(origin).pipe(browser);
 }
 
