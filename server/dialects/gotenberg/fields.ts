@@ -73,6 +73,7 @@ const pageFields = {
   extraHttpHeaders: json(z.record(z.string(), unscopedHeader)).default({}),
   emulatedMediaType: anyCaseEnum(['print', 'screen']).optional(),
   emulatedMediaFeatures: json(mediaFeatures).default({}),
+  /** For a PDF there is nothing to do: Chrome puts no white behind its pages. */
   omitBackground: flag.default(false),
 };
 

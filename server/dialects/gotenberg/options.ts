@@ -73,7 +73,6 @@ export function toPdfOptions(fields: PdfFields): Options {
     pageRanges: fields.nativePageRanges,
     singlePage: fields.singlePage,
     background: fields.printBackground,
-    transparent: fields.omitBackground,
     tagged: fields.generateTaggedPdf,
     outline: fields.generateDocumentOutline,
   };
