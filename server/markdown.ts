@@ -1,5 +1,6 @@
 // Imported only when it is first needed, to keep it out of start-up.
 import MarkdownIt from 'markdown-it';
+import { convertOffThread } from './off-thread.ts';
 
 const STYLESHEET = `
 body { margin: 0 auto; max-width: 46em; color: #1f2328; overflow-wrap: break-word;
@@ -33,8 +34,8 @@ export function markdownToFragment(text: string): string {
   return markdown.render(text.replace(/^\uFEFF/, '').replace(FRONT_MATTER, ''));
 }
 
-export function markdownToDocument(text: string): string {
-  const fragment = markdownToFragment(text);
+export async function markdownToDocument(text: string): Promise<string> {
+  const fragment = await convertOffThread(import.meta.url, markdownToFragment, text);
   // The heading is escaped HTML already, so without its tags it is fit for a title.
   const heading = /<h1[^<>]{0,500}>(.{0,500}?)<\/h1>/.exec(fragment)?.[1] ?? '';
   const title = heading.replace(/<[^>]*>?/g, '') || 'Document';

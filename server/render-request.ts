@@ -53,7 +53,7 @@ async function fromMarkdown(content: string | StoredFile): Promise<string> {
     throw tooLarge('The Markdown', LIMITS.markdownBytes);
   }
   const { markdownToDocument } = await import('./markdown.ts');
-  return markdownToDocument(isText ? content : decodeText(await readBytes(content), 'The Markdown'));
+  return await markdownToDocument(isText ? content : decodeText(await readBytes(content), 'The Markdown'));
 }
 
 /** Typed clients write `null` for a field that was not set. No field of ours is nested deeper than this goes. */

@@ -175,6 +175,17 @@ test('Markdown is the same page from JSON and from a file as Windows saves it', 
   expect((await understood(pdf(formOf(['file', saved, 'README.MD'])))).document).toBe(document);
 });
 
+test('long Markdown is converted whole, while the server goes on answering', async () => {
+  let isDone = false;
+  const long = understood(pdf({ markdown: '- *item*\n'.repeat(20_000) })).finally(() => {
+    isDone = true;
+  });
+  let answered = 0;
+  for (; !isDone; answered++) await server.call('/readyz');
+  expect((await long).document.match(/<li><em>item/g)).toHaveLength(20_000);
+  expect(answered).toBeGreaterThan(5);
+});
+
 test('an answer tells how the render went, in headers that stay small and valid', async () => {
   const failedRequests = Array.from({ length: 256 }, (_, index) => ({ url: `/größe ${index}.png`, reason: '404' }));
   const report = {
