@@ -1,4 +1,5 @@
 // Mixed renders through a gateway and two workers, with seeded faults. Fails if any render is lost or wrong.
+// SIGTERM ends it early, with its report.
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { runSoak } from '../test/soak/soak.ts';
@@ -31,6 +32,8 @@ function watch({ gateway, seats }, outcome) {
   }, SAMPLE_INTERVAL);
 }
 
+const stop = new AbortController();
+process.once('SIGTERM', () => stop.abort());
 const start = performance.now();
 const faultCount = values.faults === undefined ? Math.ceil(renders / RENDERS_PER_FAULT) : Number(values.faults);
 const { done, faults, retries, mishaps, leftovers } = await runSoak({
@@ -38,6 +41,7 @@ const { done, faults, retries, mishaps, leftovers } = await runSoak({
   faults: faultCount,
   seed: values.seed,
   watch,
+  signal: stop.signal,
 });
 const seconds = Math.round((performance.now() - start) / 1000);
 console.log(`${done} renders in ${seconds} s, with seed ${values.seed}. ${faults.length} faults, ${retries} retries.`);

@@ -10,9 +10,10 @@ const CLIENTS = 6;
 
 /**
  * Renders at least `renders` pages, with `faults` faults spread among them, one at a time. The seed fixes the work and
- * the order of the faults, but not which render a fault meets. `watch` is given the pool and the outcome as it grows.
+ * the order of the faults, but not which render a fault meets. `watch` is given the pool and the outcome as it grows,
+ * and `signal` ends the soak early.
  */
-export async function runSoak({ renders, faults, seed, browser = {}, watch = () => {} }) {
+export async function runSoak({ renders, faults, seed, browser = {}, watch = () => {}, signal }) {
   await using site = await startSite();
   await using pool = await startSoakPool(browser);
   const outcome = { done: 0, faults: [], mishaps: [] };
@@ -30,7 +31,7 @@ export async function runSoak({ renders, faults, seed, browser = {}, watch = () 
   }
 
   async function client() {
-    while (started < renders || hasFaultsLeft) {
+    while ((started < renders && !signal?.aborted) || hasFaultsLeft) {
       const rendering = renderOne(++started).catch((error) => mishap(error.message));
       inFlight.add(rendering);
       await rendering;
@@ -44,7 +45,8 @@ export async function runSoak({ renders, faults, seed, browser = {}, watch = () 
     const deck = [];
     for (let count = 1; count <= faults; count++) {
       const due = (count * renders) / (faults + 1);
-      await eventually(() => assert(outcome.done >= due), { timeout: Infinity });
+      await eventually(() => assert(outcome.done >= due || signal?.aborted), { timeout: Infinity });
+      if (signal?.aborted) break;
       if (deck.length === 0) deck.push(...Object.keys(FAULTS));
       const [name] = deck.splice(Math.floor(random() * deck.length), 1);
       outcome.faults.push(name);
