@@ -49,11 +49,13 @@ const commonOptions = {
   priority: anyCaseEnum(['interactive', 'batch']).default('interactive').describe('Interactive renders go first.'),
   block: z
     .strictObject({
-      resourceTypes: list(anyCaseEnum(RESOURCE_TYPES)).default([]).describe('`document` means frames.'),
+      resourceTypes: list(anyCaseEnum(RESOURCE_TYPES))
+        .default([])
+        .describe('Kinds of request to block. `document` means frames.'),
       urls: list(z.string().min(1).max(2048))
         .default([])
-        .describe('Patterns for the whole URL, in which `*` stands for any text.'),
-      trackers: z.boolean().optional().describe("By default the pool's `render.blockTrackers`."),
+        .describe('URLs to block, as patterns for the whole URL in which `*` stands for any text.'),
+      trackers: z.boolean().optional().describe("Block known trackers. By default the pool's `render.blockTrackers`."),
     })
     .prefault({})
     .describe('Requests that the page may not make. The page itself is never blocked.'),
@@ -62,8 +64,8 @@ const commonOptions = {
   userAgent: headerValue.optional().describe('The `User-Agent` of every request.'),
   viewport: z
     .strictObject({
-      width: viewportSide.default(1280).describe('In CSS pixels.'),
-      height: viewportSide.default(720).describe('In CSS pixels.'),
+      width: viewportSide.default(1280).describe("The window's width, in CSS pixels."),
+      height: viewportSide.default(720).describe("The window's height, in CSS pixels."),
       deviceScaleFactor: z
         .number()
         .min(0.1)
@@ -105,10 +107,10 @@ const commonOptions = {
 };
 
 const marginSides = z.strictObject({
-  top: length.optional(),
-  right: length.optional(),
-  bottom: length.optional(),
-  left: length.optional(),
+  top: length.optional().describe('The top margin.'),
+  right: length.optional().describe('The right margin.'),
+  bottom: length.optional().describe('The bottom margin.'),
+  left: length.optional().describe('The left margin.'),
 });
 
 export const pdfOptions = z.strictObject({
@@ -119,12 +121,14 @@ export const pdfOptions = z.strictObject({
   preferCssPageSize: z
     .boolean()
     .default(false)
-    .describe("The page's `@page` size wins over `format`, `width` and `height`."),
-  landscape: z.boolean().default(false).describe('Turn the paper.'),
+    .describe("The page's `@page` size and margins win over `format`, `width`, `height` and `margin`."),
+  landscape: z.boolean().default(false).describe('Put the long side of the paper at the top.'),
   margin: z
     .union([length.transform((all) => ({ top: all, right: all, bottom: all, left: all })), marginSides])
     .default({})
-    .describe("One length, or one for each side. By default the page's `@page` margin, else 1cm."),
+    .describe(
+      "One length, or one for each side. By default the page's `@page` margin, else 1cm. It grows to hold a header or footer.",
+    ),
   scale: z.number().min(0.1).max(2).default(1).describe('Zoom the content.'),
   pageRanges: z
     .string()
@@ -137,7 +141,6 @@ export const pdfOptions = z.strictObject({
     .describe('HTML for the top of each page. The classes `pageNumber`, `totalPages`, `title` and `date` are filled.'),
   footer: z.string().optional().describe('Like `header`, for the bottom of each page.'),
   background: z.boolean().default(true).describe('Print background colours and images.'),
-  transparent: z.boolean().default(false).describe('No white behind the pages.'),
   singlePage: z.boolean().default(false).describe('One page, as tall as the content.'),
   tagged: z.boolean().default(false).describe('Add the structure that screen readers use. Slower and larger.'),
   outline: z.boolean().default(false).describe('Add bookmarks from the headings. Implies `tagged`.'),
@@ -151,10 +154,10 @@ export const screenshotOptions = z.strictObject({
   selector: z.string().min(1).optional().describe('Only the first element that matches this CSS selector.'),
   clip: z
     .strictObject({
-      x: z.number().min(0).default(0),
-      y: z.number().min(0).default(0),
-      width: z.number().min(1),
-      height: z.number().min(1),
+      x: z.number().min(0).default(0).describe("The rectangle's left edge."),
+      y: z.number().min(0).default(0).describe("The rectangle's top edge."),
+      width: z.number().min(1).describe("The rectangle's width."),
+      height: z.number().min(1).describe("The rectangle's height."),
     })
     .optional()
     .describe('Only this rectangle of the page, in CSS pixels.'),

@@ -3,6 +3,8 @@ import { evaluateSource } from '../chrome/evaluate.ts';
 import { forget, type Session } from '../chrome/protocol.ts';
 import type { Subscriptions } from './subscriptions.ts';
 
+/** A session that has closed fails at once, and whoever asks it again and again must not starve the process. */
+const PAUSE_AFTER_FAILURE = 2;
 /** A worker that takes longer than this to answer was in the middle of something. */
 const PROMPT_ANSWER = 20;
 
@@ -41,7 +43,7 @@ export class Documents {
     const answers = [...this.#contexts].flatMap(([session, ids]) =>
       [...(ids?.size ? ids : [undefined])].map((id) => evaluateSource(session, source, id) as Promise<Result>),
     );
-    return Promise.all(answers.map((answer) => answer.catch(() => ifGone)));
+    return Promise.all(answers.map((answer) => answer.catch(() => sleep(PAUSE_AFTER_FAILURE, ifGone))));
   }
 
   /** Waits until each worker is between two tasks. Says whether one had to be waited for. */

@@ -19,7 +19,7 @@ export function overridesFor(request: RenderRequest, browserAgent: string): Over
   };
   const userAgent = (options.userAgent ?? browserAgent) + (kind === 'html' && options.prerender ? ' Prerender' : '');
   const asBrowser = userAgent === browserAgent && !options.locale;
-  const transparent = kind !== 'html' && options.transparent && !(kind === 'screenshot' && options.type === 'jpeg');
+  const transparent = kind === 'screenshot' && options.transparent && options.type !== 'jpeg';
   return {
     'Emulation.setDeviceMetricsOverride': { ...viewport, screenWidth: viewport.width, screenHeight: viewport.height },
     'Emulation.setTouchEmulationEnabled': { enabled: viewport.mobile },

@@ -89,9 +89,12 @@ async function loadAndCapture(visit: Visit, plan: Plan, timeout: number, deadlin
 /** Adds what the page itself said to an error that is about the page. */
 async function explain(error: unknown, visit: Visit): Promise<unknown> {
   const { tab, failedRequests } = visit;
+  if (error instanceof RenderError && error.code === 'client_closed') return error;
+  // A command fails a moment before Chrome reports the crash that was the cause, so that is looked at afterwards.
+  const reading = untilAborted(readConsoleErrors(tab.session), tab.ended);
+  const errors = await withinTime(reading, CONSOLE_TIME, () => new Error('No answer')).catch(() => []);
   if (tab.ended.aborted) return tab.ended.reason;
-  if (!(error instanceof RenderError) || error.code === 'client_closed') return error;
-  const errors = await withinTime(readConsoleErrors(tab.session), CONSOLE_TIME, () => error).catch(() => []);
+  if (!(error instanceof RenderError)) return error;
   if (errors.length > 0) error.facts.consoleErrors = errors.map(({ text }) => visit.redact(text));
   if (failedRequests.length > 0) error.facts.failedRequests = failedRequests;
   return error;

@@ -139,6 +139,8 @@ export class Visit implements Occupant, Disposable {
   }
 
   [Symbol.dispose](): void {
+    // A wait that the deadline cut short is still running.
+    this.fail('The render is over.');
     this.tab.occupant = undefined;
     this.subscriptions.dispose();
   }
