@@ -16,8 +16,12 @@ const DISABLED_FEATURES = [
   'NetworkErrorLogging',
 ];
 
-// A caller's cookies are for the page's origin, and not for another port of its host.
-const ENABLED_FEATURES = ['EnablePortBoundCookies'];
+const ENABLED_FEATURES = [
+  // A caller's cookies are for the page's origin, and not for another port of its host.
+  'EnablePortBoundCookies',
+  // On Linux the network service has no sandbox to lose. The GPU process has one, and stays apart.
+  'NetworkServiceInProcess2',
+];
 
 /** Chrome crashes when /dev/shm fills, and container runtimes give it 64 MiB unless told otherwise. */
 function sharedMemoryIsSmall(): boolean {
@@ -43,6 +47,8 @@ export function chromeFlags(folder: string, sandbox: boolean): string[] {
     '--force-color-profile=srgb',
     // Hinting fits glyphs to screen pixels, which spaces letters unevenly in a PDF.
     '--font-render-hinting=none',
+    // For a page that names no encoding. Older encodings are still detected.
+    '--blink-settings=defaultTextEncodingName=UTF-8',
     '--disable-background-networking',
     '--disable-background-timer-throttling',
     '--disable-renderer-backgrounding',

@@ -59,7 +59,7 @@ export class Pool implements LocalSlots {
     setMaxListeners(0, this.#closing.signal);
     forget(this.#firstPass.promise);
     this.#trust = new ScrubTrust(() => this.#checkScrub(), log);
-    this.#care = new TabCare(spec, guard, this.#trust, metrics.discards);
+    this.#care = new TabCare(spec, options.slots, guard, this.#trust, metrics.discards);
     this.watchdog = new Watchdog({
       memoryLimit,
       patience: 3 * spec.browser.healthTimeout,

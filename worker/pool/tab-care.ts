@@ -6,23 +6,22 @@ import { untilAborted, withinTime } from '../abort.ts';
 import type { Browser } from '../chrome/browser.ts';
 import { evaluateSource } from '../chrome/evaluate.ts';
 import type { EgressGuard } from '../egress/guard.ts';
-import { usesInlineOrigin } from '../tab/route.ts';
+import { scopeOf, usesInlineOrigin } from '../tab/route.ts';
 import { scrub, setStage } from '../tab/scrub.ts';
 import { Tab } from '../tab/tab.ts';
+import { RecentScopes } from './recent-scopes.ts';
 import type { ScrubTrust } from './scrub-trust.ts';
-
-/** As many scopes are remembered, to tell one that recurs from one that is seen once. */
-const REMEMBERED_SCOPES = 32;
 
 export class TabCare {
   readonly #spec: PoolSpec;
   readonly #guard: EgressGuard;
   readonly #trust: ScrubTrust;
   readonly #discards: Counter<'reason'>;
-  readonly #recentScopes = new Set<string | undefined>();
+  readonly #recentScopes: RecentScopes;
 
-  constructor(spec: PoolSpec, guard: EgressGuard, trust: ScrubTrust, discards: Counter<'reason'>) {
+  constructor(spec: PoolSpec, slots: number, guard: EgressGuard, trust: ScrubTrust, discards: Counter<'reason'>) {
     this.#spec = spec;
+    this.#recentScopes = new RecentScopes(slots);
     this.#guard = guard;
     this.#trust = trust;
     this.#discards = discards;
@@ -59,32 +58,20 @@ export class TabCare {
     let reason = succeeded ? await this.#reasonToDiscard(tab, job) : 'failed render';
     if (reason === undefined) {
       const scrubbed = await this.#passes(tab, scrub(tab, usesInlineOrigin(job) ? 'inline' : 'blank'));
-      reason = scrubbed ? tab.residue.doubt : 'scrub timed out';
-    }
-    if (reason === undefined) {
-      if (!(await this.#passes(tab, Promise.all([addsUp(tab), this.#weigh(tab)])))) return 'unhealthy';
-      reason = tab.residue.doubt;
+      const healthy = scrubbed && (await this.#passes(tab, Promise.all([addsUp(tab), this.#weigh(tab)])));
+      reason = healthy ? tab.residue.doubt : 'unhealthy';
     }
     if (reason === undefined) return 'kept';
     this.discard(tab, reason);
-    return 'discarded';
+    return reason === 'unhealthy' ? reason : 'discarded';
   }
 
   async #reasonToDiscard(tab: Tab, job: RenderJob): Promise<string | undefined> {
     const { isolation, retireTabAfter } = this.#spec.browser;
     if (isolation === 'Context') return 'isolation';
+    if (this.#recentScopes.note(scopeOf(job)) === 'unlikely') return 'rare scope';
     if (tab.renders >= retireTabAfter) return 'count';
-    // A crawler's next page is on another site, and is better served by a new tab that is already warm.
-    if (!this.#recurs(tab.scope) && !usesInlineOrigin(job)) return 'scope seen once';
     return tab.residue.doubt ?? ((await this.#trust.holds()) ? undefined : 'scrub not trusted');
-  }
-
-  #recurs(scope: string | undefined): boolean {
-    const seen = this.#recentScopes.delete(scope);
-    this.#recentScopes.add(scope);
-    if (this.#recentScopes.size > REMEMBERED_SCOPES)
-      this.#recentScopes.delete(this.#recentScopes.values().next().value);
-    return seen;
   }
 
   async #weigh(tab: Tab): Promise<void> {

@@ -81,7 +81,7 @@ export class Tab {
     this.#own(() => forget(connection.send('Target.disposeBrowserContext', { browserContextId })));
 
     const [{ targetId }] = await Promise.all([
-      connection.send('Target.createTarget', { url: 'about:blank', browserContextId }),
+      connection.send('Target.createTarget', { url: 'about:blank', browserContextId, windowState: 'minimized' }),
       connection.send('Browser.setDownloadBehavior', { behavior: 'deny', browserContextId }),
     ]);
     this.frameId = targetId;

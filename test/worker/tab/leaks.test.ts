@@ -66,8 +66,6 @@ describe.each(['Tab', 'Context'])('with isolation: %s', (isolation) => {
       { sizing: { slots: 1 }, browser: { isolation }, egress: site.egress },
       { guard: { resolver: site.resolver }, worker: { caBundle: site.caBundle } },
     );
-    // A site's tab is kept from its second render on.
-    for (const path of PATHS) await render(site.fields(path, {}, 'find', newKey()));
   });
   afterAll(() => service.close());
 
@@ -77,6 +75,11 @@ describe.each(['Tab', 'Context'])('with isolation: %s', (isolation) => {
     return text;
   }
 
+  /** After another scope, a pool of one slot keeps a tab only from the second render on. */
+  async function keepTabsFor(path) {
+    if (isolation === 'Tab') await render(site.fields(path === 'streamed' ? 'inline' : path, {}, 'find', newKey()));
+  }
+
   async function discardsWhenIdle() {
     await eventually(() => expect(service.worker.free).toBe(1), { interval: 5 });
     return service.metric('renderpool_tab_discards_total');
@@ -84,13 +87,14 @@ describe.each(['Tab', 'Context'])('with isolation: %s', (isolation) => {
 
   const pairs = PATHS.flatMap((from) => PATHS.map((to) => [from, to]));
   test.each(pairs)('nothing that a render by %s stored is found by a render by %s', async (from, to) => {
+    await keepTabsFor(from);
     expect(await leaked(render, CLEARED, from, to)).toEqual([]);
   });
 
   test.each(PATHS)(
     `a tab that stored all of it by %s is ${isolation === 'Tab' ? 'kept' : 'replaced'}`,
     async (path) => {
-      await render(site.fields(path, {}, 'find', newKey()));
+      await keepTabsFor(path);
       const before = await discardsWhenIdle();
       // For an inline page that frame is on another site, which costs the context.
       const { 'the storage of a frame on another origin of the site': _frame, ...channels } = CLEARED;
@@ -102,6 +106,7 @@ describe.each(['Tab', 'Context'])('with isolation: %s', (isolation) => {
   test.each(PATHS)('a page with no script is sent none of the cookies of a render by %s', async (path) => {
     const key = newKey();
     const cookies = { http: CLEARED['an HttpOnly cookie'] };
+    await keepTabsFor(path);
     await render(site.fields(path, cookies, 'plant', key));
     await render({ html: `<img src="${site.site}/?${key}">` });
     expect(site.headersOf(`/?${key}`)).not.toHaveProperty('cookie');
@@ -109,13 +114,14 @@ describe.each(['Tab', 'Context'])('with isolation: %s', (isolation) => {
 
   test.each(PATHS)('a cookie that a page with no script was given is not found by a render by %s', async (path) => {
     const key = newKey();
+    await keepTabsFor('inline');
     await render({ html: `<img src="${site.site}/set-cookie?http=${key}">` });
     expect(site.headersOf(`/set-cookie?http=${key}`)).toBeDefined();
     expect(namesIn(await render(site.fields(path, { http: CLEARED['an HttpOnly cookie'] }, 'find', key)))).toEqual([]);
   });
 
   test.each(Object.keys(NOTICED))('%s costs the context, and leaks nothing', async (name) => {
-    await render(site.fields('url', {}, 'find', newKey()));
+    await keepTabsFor('url');
     const before = await discardsWhenIdle();
     const thrownAway = async () => expect(await discardsWhenIdle()).toBeGreaterThan(before);
     expect(await leaked(render, { [name]: NOTICED[name] }, 'url', 'url', thrownAway)).toEqual([]);
@@ -125,6 +131,7 @@ describe.each(['Tab', 'Context'])('with isolation: %s', (isolation) => {
     const names = Object.keys(NOTICED).filter(
       (name) => !NOTICED[name].pageHeaders && !/service worker|login/.test(name),
     );
+    await keepTabsFor(path);
     for (const name of isolation === 'Tab' ? names : names.slice(0, 1)) {
       expect(await leaked(render, { [name]: NOTICED[name] }, path, path)).toEqual([]);
     }

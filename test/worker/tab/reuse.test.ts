@@ -130,6 +130,7 @@ describe('a tab is not used again', () => {
   });
 
   test('after a page that left it large', async () => {
+    await render('html', { html: '<p>small' });
     await render('html', { html: '<script>kept = new Uint8Array(150e6)</script>' });
     expect(await discards({ reason: 'memory' })).toBe(1);
   });
