@@ -1,6 +1,6 @@
 // The operator's real process, with the chart's RBAC, on a real API server that already holds the pools and the nodes.
 // No controller makes pods, so a pool has converged once all its objects exist and its status says that it waits.
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
@@ -22,6 +22,9 @@ const { values } = parseArgs({
 const [POOLS, NODES] = [Number(values.pools), Number(values.nodes)];
 const CHANGES = 50;
 const REST = 15_000;
+
+// As in the image: running the TypeScript directly takes 30 MB more.
+spawnSync('npm', ['run', '--silent', 'build'], { stdio: 'inherit' });
 
 await using cluster = await LocalCluster.start();
 using stack = new DisposableStack();
@@ -53,7 +56,10 @@ async function writes() {
 
 async function startOperator() {
   const env = { ...process.env, KUBECONFIG: await cluster.kubeconfigOf('default', 'renderpool-operator') };
-  const child = spawn(process.execPath, ['cli/main.ts', 'operator'], { env, stdio: ['ignore', 'ignore', 'inherit'] });
+  const child = spawn(process.execPath, ['dist/cli/main.js', 'operator'], {
+    env,
+    stdio: ['ignore', 'ignore', 'inherit'],
+  });
   stack.defer(() => child.kill());
   const proc = (file: string) => readFileSync(`/proc/${child.pid}/${file}`, 'utf8');
   return {

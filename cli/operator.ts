@@ -1,9 +1,7 @@
+import { setFlagsFromString } from 'node:v8';
 import { collectDefaultMetrics, Registry } from 'prom-client';
 import { PORTS } from '../api/pool/pods.ts';
 import { VERSION } from '../api/version.ts';
-import { KubeClient } from '../kube/client.ts';
-import { startOperator } from '../operator/operator.ts';
-import { gatewayAsker } from '../operator/scaling/load.ts';
 import type { Settings } from '../operator/settings.ts';
 import { createLogger } from '../server/log.ts';
 import { nextStopSignal } from './exit.ts';
@@ -15,7 +13,15 @@ export interface OperatorFlags extends Partial<Omit<Settings, 'namespace'>> {
 }
 
 export async function runOperator({ adminPort, ...flags }: OperatorFlags): Promise<void> {
+  // Listing a large cluster makes garbage in a burst, and V8 would grow the heap to several times what is live.
+  // The large libraries are imported afterwards, since loading them is such a burst too.
+  setFlagsFromString('--heap-growing-percent=30');
+  setFlagsFromString('--semi-space-growth-factor=1');
   const stopped = nextStopSignal();
+  const { KubeClient } = await import('../kube/client.ts');
+  const { startOperator } = await import('../operator/operator.ts');
+  const { gatewayAsker } = await import('../operator/scaling/load.ts');
+
   const client = KubeClient.fromEnvironment();
   const settings: Settings = {
     image: `renderpool:${VERSION}`,

@@ -48,6 +48,9 @@ function readDocuments(text: string): Document[] {
   const customTags = (tags: Tags): Tags =>
     tags.filter((tag) => typeof tag === 'string' || !(tag.format === 'TIME' || tag.tag.endsWith(':timestamp')));
   const lines = text.replace(/^\uFEFF/gm, '').replace(/\r\n?/g, '\n');
+  // Copied from a web page, they look like indentation, and YAML takes them for part of a name.
+  const invisible = lines.split('\n').findIndex((line) => /^[\s-]*(?:\w+:)?\u00A0/.test(line));
+  if (invisible >= 0) throw new Error(`line ${invisible + 1} has a no-break space where a plain one belongs`);
   return parseAllDocuments(lines, { version: '1.1', customTags }).flatMap((document) => {
     const [error] = document.errors;
     if (error) throw new Error(`not valid YAML: ${error.message.split(':\n')[0]}`);
@@ -65,6 +68,7 @@ function onlyPool(documents: Document[]): Document {
   }
   // With a single document, validation says best what is wrong with it.
   const pool = pools[0] ?? (documents.length === 1 && typeof documents[0] === 'object' ? documents[0] : undefined);
-  if (!pool) throw new Error('holds no document with "kind: RenderPool"');
-  return pool;
+  if (pool) return pool;
+  const kinds = documents.flatMap(({ kind }) => kind ?? []).join(', ');
+  throw new Error(`holds no document with "kind: RenderPool"${kinds && `, only ${kinds}`}`);
 }

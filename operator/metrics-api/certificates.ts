@@ -1,7 +1,6 @@
 // The metrics API's self-signed certificates. A new one is trusted for a whole period before it is served, and the
 // one before it for a period after, so no replica ever serves what the API server does not trust.
 import { createPrivateKey, X509Certificate } from 'node:crypto';
-import { generate } from 'selfsigned';
 
 const DAY = 24 * 3_600_000;
 const PERIOD = 90 * DAY;
@@ -34,6 +33,8 @@ export function trustBundle(pairs: KeyPair[]): string {
 }
 
 async function issue(host: string, now: number): Promise<KeyPair> {
+  // It takes 15 MB, and is needed four times a year.
+  const { generate } = await import('selfsigned');
   const { cert, private: key } = await generate([{ name: 'commonName', value: `renderpool-metrics@${now}` }], {
     keyType: 'ec',
     algorithm: 'sha256',

@@ -104,7 +104,7 @@ function container(pool: Pool, workload: Workload, mounts: Mount[]): V1Container
       ...(settings.volumeMounts ?? []),
     ],
     startupProbe: { ...probe('/livez'), periodSeconds: 1, failureThreshold: 180 },
-    readinessProbe: { ...probe('/readyz'), periodSeconds: 1, failureThreshold: 3 },
+    readinessProbe: { ...probe('/readyz'), periodSeconds: 1, failureThreshold: 2 },
     livenessProbe: { ...probe('/livez'), periodSeconds: 10, failureThreshold: 3 },
     lifecycle: { preStop: { sleep: { seconds: PRE_STOP_SECONDS } } },
     terminationMessagePolicy: 'FallbackToLogsOnError',

@@ -47,7 +47,10 @@ export function diagnosePod({ metadata: { name }, status }: Pod, warning: string
   return status?.containerStatuses?.map((container) => diagnoseContainer(name, container)).find(Boolean);
 }
 
-function diagnoseContainer(pod: string, { ready, image, state, lastState }: ContainerStatus): State | undefined {
+function diagnoseContainer(
+  pod: string,
+  { ready, image, state, lastState, restartCount }: ContainerStatus,
+): State | undefined {
   if (ready) return undefined;
   const { reason = '', message } = state?.waiting ?? {};
   if (PULL_FAILURES.includes(reason)) {
@@ -64,7 +67,7 @@ function diagnoseContainer(pod: string, { ready, image, state, lastState }: Cont
     return stalled('SandboxUnavailable', `Chrome's sandbox cannot start in ${pod}: ${sentence(words)}${advice}`);
   }
   // One end may be bad luck, and the restart may mend it.
-  const phase = state?.terminated && !lastState?.terminated ? 'reconciling' : 'stalled';
+  const phase = reason === 'CrashLoopBackOff' || restartCount > 1 ? 'stalled' : 'reconciling';
   if (end.reason === 'OOMKilled') {
     const advice = 'Raise sizing.memoryPerSlot, or the limit in resources.';
     return { ...stalled('OutOfMemory', `${pod} was killed for passing its memory limit. ${advice}`), phase };

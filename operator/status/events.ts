@@ -9,6 +9,8 @@ import type { PoolEvent } from './status.ts';
 /** A volume that is not there at the first try often is at the second. */
 export const CREATION_PATIENCE = 10_000;
 
+const SETUP_FAILURES = ['FailedMount', 'FailedAttachVolume', 'FailedCreatePodSandBox', 'NetworkNotReady'];
+
 export async function recordEvent(client: KubeClient, { metadata }: RenderPool, event: PoolEvent): Promise<void> {
   const { namespace } = metadata;
   const now = new Date().toISOString();
@@ -40,10 +42,11 @@ export async function creationWarnings(client: KubeClient, pods: Pod[]): Promise
     path: pathOf(EVENT, { namespace: oldest.metadata.namespace }),
     query: { fieldSelector: `involvedObject.uid=${oldest.metadata.uid}` },
   });
-  // A later Event that is no warning, such as the start of a long pull, means that the pod has got further.
+  // A later Event of another kind, such as the start of a long pull or a probe, means that the pod has got further.
   const last = items
     .filter(({ reason }) => !reason?.includes('Schedul'))
     .sort((a, b) => (a.lastTimestamp ?? '').localeCompare(b.lastTimestamp ?? ''))
     .at(-1);
-  return new Map(last?.type === 'Warning' && last.message ? [[oldest.metadata.name, last.message]] : []);
+  const { reason = '', message = reason } = last ?? {};
+  return new Map(SETUP_FAILURES.includes(reason) ? [[oldest.metadata.name, message]] : []);
 }

@@ -256,13 +256,16 @@ describe('the status and an Event say why', () => {
     // The pods of the first pool are old enough by now for their creation to count as stuck.
     const [pod] = await stage.pods('docs', 'gateway', 2);
     const { name, namespace, uid } = pod!.metadata;
-    await stage.admin.create(EVENT, {
-      metadata: { name: 'mount', namespace },
-      involvedObject: { kind: 'Pod', name, namespace, uid },
-      type: 'Warning',
-      reason: 'FailedMount',
-      message: 'secret "docs-tokens" not found',
-    });
+    const warn = (second: number, reason: string, message: string) =>
+      stage.admin.create(EVENT, {
+        metadata: { name: `${name}.${second}`, namespace },
+        involvedObject: { kind: 'Pod', name, namespace, uid },
+        lastTimestamp: `2030-01-01T00:00:0${second}Z`,
+        type: 'Warning',
+        reason,
+        message,
+      });
+    await warn(1, 'FailedMount', 'secret "docs-tokens" not found');
     const state = { waiting: { reason: 'ContainerCreating' } };
     const container = { name: 'gateway', image: 'renderpool:test', imageID: '', ready: false, restartCount: 0, state };
     await stage.report(pod!, { conditions: [], containerStatuses: [container] });
@@ -270,6 +273,10 @@ describe('the status and an Event say why', () => {
       reason: 'CannotStart',
       message: expect.stringContaining('"docs-tokens" not found'),
     });
+    // A slow start fails its first probes before the pod's status says that it runs.
+    await warn(2, 'Unhealthy', 'Startup probe failed');
+    await stage.report(pod!, { containerStatuses: [{ ...container, imageID: 'pulled' }] });
+    await stage.expectCondition('docs', 'Ready', { reason: 'Progressing' });
     await stage.report(pod!, { ...READY, containerStatuses: [] });
   });
 

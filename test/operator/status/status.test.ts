@@ -20,7 +20,7 @@ const STATUSES = {
   misconfigured: container({
     state: { waiting: { reason: 'CreateContainerConfigError', message: 'secret "a" not found' } },
   }),
-  endedOnce: container({ state: { terminated: { exitCode: 1 } } }),
+  endedOnce: container({ state: { running: {} }, lastState: { terminated: { exitCode: 1 } }, restartCount: 1 }),
   crashing: ended({ exitCode: 1, message: '{"msg":"first"}\n{"level":"fatal","msg":"No Chromium"}\n' }),
   killed: ended({ exitCode: 137, reason: 'OOMKilled' }),
 };
