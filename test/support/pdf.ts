@@ -18,3 +18,29 @@ export function pdfInfo(pdf) {
 export function pdfPage(pdf, page = 1) {
   return readImage(poppler('pdftoppm', ['-png', '-r', '96', '-f', `${page}`, '-l', `${page}`, '-'], pdf));
 }
+
+/** The words of the first page, and their edges in points. */
+export function pdfWords(pdf) {
+  const boxes = poppler('pdftotext', ['-bbox', '-l', '1', '-', '-'], pdf).toString();
+  return [...boxes.matchAll(/xMin="(.*?)" yMin="(.*?)" xMax="(.*?)" yMax="(.*?)">(.*?)</g)].map((match) => {
+    const [left, top, right, bottom] = match.slice(1, 5).map(Number);
+    return { text: match[5], left, top, right, bottom };
+  });
+}
+
+export function pdfFonts(pdf) {
+  return (
+    poppler('pdffonts', ['-'], pdf)
+      .toString()
+      .match(/(?<=^[A-Z]{6}\+)\S+/gm) ?? []
+  );
+}
+
+/** The titles of the bookmarks. */
+export function pdfOutline(pdf) {
+  return (
+    poppler('pdftohtml', ['-xml', '-i', '-stdout', '-', 'unused'], pdf)
+      .toString()
+      .match(/(?<=<item page="\d+">)[^<]+/g) ?? []
+  );
+}

@@ -1,6 +1,6 @@
 // Hands a page that has loaded to the capture of its kind, with what the load has shown about it.
 import type { Source } from '../../api/render/request.ts';
-import { captureHtml, EMPTY_HTML } from '../capture/html.ts';
+import { captureHtml } from '../capture/html.ts';
 import type { Output } from '../capture/output.ts';
 import { capturePdf, type Printing } from '../capture/pdf.ts';
 import { captureScreenshot } from '../capture/screenshot.ts';
@@ -29,13 +29,10 @@ function printingOf(visit: Visit, plan: Plan): Printing {
 }
 
 export async function capture(visit: Visit, plan: Plan): Promise<Output> {
-  const { tab, request, requests, documents } = visit;
+  const { tab, request, documents } = visit;
   if (request.kind === 'pdf') return capturePdf(tab, request.options, printingOf(visit, plan));
   if (request.kind === 'screenshot') {
     return captureScreenshot(tab.session, request.options, viewportOf(request), documents.remoteFrames);
   }
-  // For an error status with no body, Chrome shows a page of its own.
-  return requests.page?.error === 'net::ERR_HTTP_RESPONSE_CODE_FAILURE'
-    ? EMPTY_HTML
-    : captureHtml(tab, request.options);
+  return captureHtml(tab, request.options);
 }

@@ -22,7 +22,7 @@ import { Subscriptions } from './subscriptions.ts';
 const INTENDED_FAILURE = /ERR_ABORTED|ERR_BLOCKED_BY_CLIENT/;
 
 /** For what needs frames and gives no sign of it, such as a video or a view transition. */
-const LONGEST_HIDDEN = 300;
+const LONGEST_HIDDEN = 1000;
 
 /** One render's stay in a tab: what its page is doing, and whether that has made the render fail. */
 export class Visit implements Occupant, Disposable {
