@@ -8,12 +8,16 @@ export interface Directives {
   readonly headers: Record<string, string>;
 }
 
+/** No real head is deeper, and the parser's time grows with the square of the depth. */
+const DEEPEST = 16;
+
 /** Only tags in the head count, so a page's visitors cannot plant one in a comment that they wrote. */
 export function readMetaTags(page: string): Directives {
   const headers: Record<string, string> = {};
   let status: number | undefined;
   let html = '';
   let copied = 0;
+  let depth = 0;
   const obey = (name: string | undefined, content: string): boolean => {
     const [, header, value] = /^([^:]+):(.*)$/s.exec(content) ?? [];
     if (name === 'prerender-status-code' && /^[2-5]\d\d$/.test(content)) status ??= Number(content);
@@ -23,11 +27,12 @@ export function readMetaTags(page: string): Directives {
   };
   const parser: Parser = new Parser({
     onopentag(tag, { name, content = '' }) {
+      if (++depth > DEEPEST || tag === 'body') parser.pause();
       if (tag !== 'meta' || !obey(name?.toLowerCase(), content.trim())) return;
       html += page.slice(copied, parser.startIndex);
       copied = parser.endIndex + 1;
     },
-    onclosetag: (tag) => tag === 'head' && parser.pause(),
+    onclosetag: () => depth--,
   });
   parser.write(page);
   return { html: html + page.slice(copied), status, headers };

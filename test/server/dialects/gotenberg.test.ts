@@ -199,6 +199,12 @@ test.each([
   expect(await post(`chromium/${route}`, parts)).toMatchObject({ status: 400, text: expect.stringContaining(message) });
 });
 
+test('long Markdown is converted, and Markdown nested without end is refused', async () => {
+  const send = (markdown) => post('chromium/convert/markdown', { 'index.html': TEMPLATE, 'file.md': markdown });
+  expect(pdfText((await send(`<!-- ${'long '.repeat(20_000)} -->\n\n# End`)).bytes)).toContain('End');
+  expect(await send('<div>'.repeat(1e6))).toMatchObject({ status: 400, text: expect.stringContaining('nested') });
+});
+
 test('a feature that is only turned off, or an empty field, is no request for it', async () => {
   const off = { flatten: 'false', pdfua: 'false', allowPrinting: 'true', metadata: '{}', userPassword: '', scale: '' };
   expect((await post('chromium/convert/html', { 'index.html': 'text', ...off })).status).toBe(200);
