@@ -22,6 +22,7 @@ const { values } = parseArgs({
 const [POOLS, NODES] = [Number(values.pools), Number(values.nodes)];
 const CHANGES = 50;
 const REST = 15_000;
+const STANDBY_START = 6000;
 
 // As in the image: running the TypeScript directly takes 30 MB more.
 spawnSync('npm', ['run', '--silent', 'build'], { stdio: 'inherit' });
@@ -69,7 +70,7 @@ async function startOperator() {
         .slice(13, 15)
         .reduce((sum, ticks) => sum + Number(ticks) / 100, 0),
     peakMegabytes: () => (Number(/VmHWM:\s*(\d+)/.exec(proc('status'))![1]) * 1024) / 1e6,
-    stop: () => child.kill() && once(child, 'exit'),
+    stop: (signal: NodeJS.Signals) => child.kill(signal) && once(child, 'exit'),
   };
 }
 
@@ -123,23 +124,29 @@ for (let beat = 0, end = performance.now() + REST; performance.now() < end; beat
 const restCpu = operator.cpuSeconds() - atRest.cpu;
 const restWrites = (await writes()) - atRest.writes;
 const peak = operator.peakMegabytes();
-await operator.stop();
 
-// A new operator has looked at every pool once it reflects a change to the last.
-const last = {
-  namespace: 'default',
-  name: pools
+/** Seconds from the leader's end until a standby has checked every pool, and so reflects a change to the last. */
+async function takeOver(leader: typeof operator, signal: NodeJS.Signals, replicas: number) {
+  const standby = await startOperator();
+  await sleep(STANDBY_START);
+  const name = pools
     .list()
     .map(({ metadata }) => metadata.name)
     .sort()
-    .at(-1),
-};
-const resumed = Promise.withResolvers<void>();
-onDeployment = () => resumed.resolve();
-await admin.patch(RENDER_POOL, last, { spec: { replicas: 0 } });
-const restart = performance.now();
-const successor = await startOperator();
-await resumed.promise;
+    .at(-1);
+  const reflected = Promise.withResolvers<void>();
+  onDeployment = () => reflected.resolve();
+  const ended = performance.now();
+  await leader.stop(signal);
+  await Promise.all([
+    admin.patch(RENDER_POOL, { namespace: 'default', name }, { spec: { replicas } }),
+    reflected.promise,
+  ]);
+  return { standby, seconds: (performance.now() - ended) / 1000 };
+}
+
+const afterStop = await takeOver(operator, 'SIGTERM', 0);
+const afterCrash = await takeOver(afterStop.standby, 'SIGKILL', 1);
 
 console.log(`${POOLS} pools, ${NODES} nodes of ${(JSON.stringify(cloudNode(0)).length / 1000).toFixed(1)} kB`);
 console.table({
@@ -151,7 +158,8 @@ console.table({
   'peak memory (MB)': peak.toFixed(0),
   [`writes in ${REST / 1000} s at rest`]: restWrites,
   'CPU at rest (% of a core)': ((restCpu * 100_000) / REST).toFixed(1),
-  'a restart, until every pool is checked (s)': ((performance.now() - restart) / 1000).toFixed(1),
-  'peak memory of that (MB)': successor.peakMegabytes().toFixed(0),
+  'takeover after a clean stop (s)': afterStop.seconds.toFixed(1),
+  'takeover after a crash (s)': afterCrash.seconds.toFixed(1),
+  'peak memory of a successor (MB)': afterCrash.standby.peakMegabytes().toFixed(0),
 });
-await successor.stop();
+await afterCrash.standby.stop('SIGTERM');

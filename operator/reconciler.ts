@@ -1,12 +1,12 @@
 // One turn for one pool: observe, decide, apply, report.
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
-import { RENDER_POOL } from '../api/pool/resource.ts';
-import { ignoring, type KubeClient, KubeError } from '../kube/client.ts';
+import type { SizingStatus } from '../api/pool/resource.ts';
+import type { KubeClient } from '../kube/client.ts';
 import { keyOf, placeOf } from '../kube/objects.ts';
 import type { Caches } from './caches.ts';
 import { Children, isOwnedBy } from './children.ts';
-import type { Autoscaler, ChildKind, Deployment, RenderPool } from './kinds.ts';
+import type { Autoscaler, ChildKind, Deployment } from './kinds.ts';
 import type { GroupChoice } from './metrics-api/groups.ts';
 import { nameOf, type Pool, readPool } from './pool.ts';
 import { desiredChildren } from './resources/desired.ts';
@@ -14,10 +14,13 @@ import type { Scaler } from './scaling/scaler.ts';
 import { claimSecrets, ensureSecrets, secretReferences } from './secrets.ts';
 import type { Settings } from './settings.ts';
 import { decideSize } from './sizing/size.ts';
-import { CREATION_PATIENCE, creationWarnings, isBeingCreated, recordEvent } from './status/events.ts';
+import { CREATION_PATIENCE, creationWarnings, isBeingCreated } from './status/events.ts';
+import { Reporter } from './status/reporter.ts';
 import { stateOfPods } from './status/rollout.ts';
 import { Stall, type State } from './status/state.ts';
-import { eventsBetween, type Findings, poolStatus } from './status/status.ts';
+import type { Findings } from './status/status.ts';
+
+const CLAIMING: State = { phase: 'reconciling', reason: 'Progressing', message: "Creating the pool's Secrets." };
 
 export interface ReconcilerParts {
   client: KubeClient;
@@ -31,10 +34,12 @@ export interface ReconcilerParts {
 export class Reconciler {
   readonly #parts: ReconcilerParts;
   readonly #children: Children;
+  readonly #reporter: Reporter;
 
   constructor(parts: ReconcilerParts) {
     this.#parts = parts;
     this.#children = new Children(parts.client, parts.caches);
+    this.#reporter = new Reporter(parts.client, parts.log);
   }
 
   /** Gives the milliseconds after which to look again, for what no watch would report. */
@@ -43,14 +48,13 @@ export class Reconciler {
     const object = caches.pools.get(placeOf(key));
     if (!object || object.metadata.deletionTimestamp) {
       // Owner references leave the rest to the garbage collector.
-      this.#children.forget(key);
-      scaler.forget(key);
+      for (const part of [this.#children, this.#reporter, scaler]) part.forget(key);
       return undefined;
     }
+    const report = (findings: Findings) => this.#reporter.report(object, caches.pods.group(key), findings);
     const pool = readPool(object, settings);
-    if (pool instanceof Stall) return this.#report(object, { state: pool });
+    if (pool instanceof Stall) return report({ state: pool });
 
-    const pods = caches.pods.group(key);
     const choice = this.#parts.metricsGroup();
     const findings = {
       sizing: decideSize(pool.spec, caches.nodes.list(), object.status?.sizing),
@@ -60,12 +64,13 @@ export class Reconciler {
       },
     };
     try {
-      await this.#report(object, { ...findings, ...(await this.#apply(pool, findings.sizing, choice)) });
+      await report({ ...findings, ...(await this.#apply(pool, findings.sizing, choice)) });
     } catch (error) {
-      const state = stateAfter(error as Error);
-      if (state) await this.#report(object, { ...findings, state });
+      const state = this.#reporter.stateAfter(object, error as Error);
+      if (state) await report({ ...findings, state });
       throw error;
     }
+    const pods = caches.pods.group(key);
     const pause = await scaler.tend(pool, pods);
     return pods.some(isBeingCreated) ? Math.min(pause ?? Number.POSITIVE_INFINITY, CREATION_PATIENCE / 2) : pause;
   }
@@ -81,12 +86,11 @@ export class Reconciler {
     });
   }
 
-  async #apply(pool: Pool, size: NonNullable<Findings['sizing']>, { group }: GroupChoice): Promise<Findings> {
+  async #apply(pool: Pool, size: SizingStatus, { group }: GroupChoice): Promise<Findings> {
     const { client, caches, scaler } = this.#parts;
     const claims = await claimSecrets(client, pool);
     // The status that records the claims brings the next turn.
-    if (claims)
-      return { secrets: claims, state: { phase: 'reconciling', reason: 'Progressing', message: 'Creating.' } };
+    if (claims) return { secrets: claims, state: CLAIMING };
 
     const secrets = await ensureSecrets(client, pool, this.#stored(pool, 'serviceAccount', nameOf(pool, 'gateway')));
     const desired = desiredChildren(pool, { size, metricsGroup: group, secrets: secretReferences(pool, secrets) });
@@ -111,38 +115,8 @@ export class Reconciler {
     };
   }
 
-  async #report(object: RenderPool, findings: Findings): Promise<undefined> {
-    const { client, caches, log } = this.#parts;
-    const { name, namespace, uid, resourceVersion } = object.metadata;
-    const status = poolStatus(object, caches.pods.group(keyOf(object.metadata)), findings, new Date());
-    if (isDeepStrictEqual(status, object.status)) return;
-    // A conflict means that the pool has changed since it was read, and that change brings another turn.
-    const update = { metadata: { name, namespace, uid, resourceVersion }, status };
-    if (!(await client.apply(RENDER_POOL, update, 'status').catch(ignoring(404, 409)))) return;
-    for (const event of eventsBetween(object.status, status, findings.state)) {
-      log[event.type === 'Warning' ? 'warn' : 'info'](
-        { pool: keyOf(object.metadata), reason: event.reason },
-        event.message,
-      );
-      await recordEvent(client, object, event).catch((error) =>
-        log.warn(`An Event was not recorded: ${error.message}`),
-      );
-    }
-  }
-
   #stored<Child extends Deployment | Autoscaler>(pool: Pool, kind: ChildKind, name: string): Child | undefined {
     const child = this.#parts.caches.children[kind].get({ namespace: pool.namespace, name });
     return isOwnedBy(pool, child) ? (child as Child) : undefined;
   }
-}
-
-/** Every failure is tried again. This is what the status says meanwhile: nothing, if the failure is a passing one. */
-function stateAfter(error: Error): State | undefined {
-  if (error instanceof Stall) return error;
-  if (!(error instanceof KubeError) || ![400, 403, 422, 500].includes(error.status)) return undefined;
-  // An unknown field in a passed-on part of the spec is a 500, like a webhook that is down.
-  if (error.status === 500 && !error.message.includes('typed patch')) {
-    return { phase: 'reconciling', reason: 'ApplyFailed', message: error.message, warning: true };
-  }
-  return new Stall('ApplyRefused', error.message);
 }

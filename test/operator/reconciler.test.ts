@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { RENDER_POOL } from '../../api/pool/resource.ts';
+import type { Metadata } from '../../kube/objects.ts';
 import { CHILD_KINDS, EVENT, NODE, SECRET } from '../../operator/kinds.ts';
 import { eventually } from '../support/eventually.ts';
 import { READY, type RunningOperator, Stage } from './support/stage.ts';
@@ -101,6 +102,17 @@ describe('a pool', () => {
     await eventually(async () => expect(await owned()).toHaveLength(14));
     await kubectl('delete renderpool brief');
     await eventually(async () => expect(await owned()).toEqual([]));
+  });
+
+  test('that is deleted and at once made again gets objects and a token of its own', async () => {
+    await stage.applyPool('again');
+    await stage.expectObject(deployment, 'again-gateway');
+    const { data } = await stage.get(SECRET, 'again-tokens');
+    await stage.admin.delete(RENDER_POOL, await stage.get(RENDER_POOL, 'again'));
+    const { metadata } = await stage.applyPool('again');
+    const owned = { metadata: { ownerReferences: [{ uid: (metadata as Metadata).uid }] } };
+    await stage.expectObject(deployment, 'again-gateway', owned);
+    expect((await stage.expectObject(SECRET, 'again-tokens', owned)).data).not.toEqual(data);
   });
 
   test('is sized anew when the first node appears, and keeps that size when a smaller one follows', async () => {

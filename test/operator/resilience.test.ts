@@ -1,6 +1,7 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from '@jest/globals';
 import { RENDER_POOL } from '../../api/pool/resource.ts';
 import { CHILD_KINDS, LEASE, SECRET } from '../../operator/kinds.ts';
+import { runCli, scratchFolder, startCli } from '../support/cli.ts';
 import { eventually } from '../support/eventually.ts';
 import { answerStatus } from './support/api-proxy.ts';
 import { type RunningOperator, Stage } from './support/stage.ts';
@@ -84,6 +85,21 @@ describe('the operator carries on', () => {
     expect(await operator.metric('reconciles_total{result="error"}')).toBeGreaterThanOrEqual(2);
   });
 
+  test('with back-off through a failure whose message is new each time, and says so once', async () => {
+    await using operator = await stage.startOperator();
+    let tries = 0;
+    operator.proxy.fault = ({ url }, response) =>
+      url!.includes('/deployments/hooked') && answerStatus(response, 500, `failed calling webhook, try ${++tries}`);
+    await stage.applyPool('hooked');
+    await eventually(() => expect(tries).toBeGreaterThan(3));
+    await stage.expectCondition('hooked', 'Reconciling', {
+      reason: 'ApplyFailed',
+      message: 'failed calling webhook, try 1',
+    });
+    operator.proxy.fault = undefined;
+    await stage.expectObject(deployment, 'hooked-gateway');
+  });
+
   test('with other pools while the calls for one hang', async () => {
     await using operator = await stage.startOperator();
     operator.proxy.fault = (request) => request.url!.includes('/hangs-gateway');
@@ -130,6 +146,24 @@ describe('of two replicas', () => {
       expect(first.proxy.requests.filter((line) => line.includes('/leases')).length).toBeGreaterThan(3),
     );
     expect((await stage.get(LEASE, 'renderpool-operator')).spec.holderIdentity).toBe(holderIdentity);
+  });
+});
+
+describe('`renderpool operator`', () => {
+  test('runs against KUBECONFIG with no other setting, and gives up its Lease on SIGTERM', async () => {
+    await using run = startCli(['operator'], { env: { KUBECONFIG: stage.cluster.kubeconfig } });
+    await stage.applyPool('local', { autoscaling: { maxReplicas: 2 } });
+    await stage.expectObject(deployment, 'local-gateway');
+    await stage.expectCondition('local', 'Autoscaling', { status: 'False', reason: 'MetricsApiOff' });
+    run.child.kill('SIGTERM');
+    expect((await run.ended).code).toBe(0);
+    expect((await stage.get(LEASE, 'renderpool-operator')).spec).toEqual({});
+  });
+
+  test('says so when KUBECONFIG names no cluster', async () => {
+    using folder = scratchFolder({ config: 'apiVersion: v1\nkind: Config\n' });
+    const ended = await runCli(['operator'], { env: { KUBECONFIG: `${folder.path}/config` } });
+    expect(ended).toMatchObject({ code: 1, stderr: expect.stringContaining('No cluster is configured') });
   });
 });
 
