@@ -96,5 +96,5 @@ export async function capturePdf(tab: Tab, options: PdfOptions, printing: Printi
   // The same Document may show the next page.
   if (css && tab.stage === 'scriptless') forget(evaluate(session, dropAdoptedStyles));
   if (!stream) return wholeOutput(CONTENT_TYPE, Buffer.from(data, 'base64'));
-  return collectOutput(CONTENT_TYPE, readStream(session, stream, true));
+  return collectOutput(CONTENT_TYPE, readStream(session, stream));
 }

@@ -9,15 +9,15 @@ function explainFailure(cause: Error): never {
   throw new RenderError('disk_full', 'Chrome could not write its output to the temporary folder.', {}, { cause });
 }
 
-/** `isWhole` says that Chrome has all the bytes already, so a short read is the last, which spares a round trip. */
-export async function* readStream(session: Session, handle: string, isWhole: boolean): AsyncGenerator<Buffer> {
+/** A read may be short in the middle of a stream, so only `eof` ends it. */
+export async function* readStream(session: Session, handle: string): AsyncGenerator<Buffer> {
   try {
     for (let more = true; more; ) {
       const { data, eof, base64Encoded } = await session
         .send('IO.read', { handle, size: CHUNK_SIZE })
         .catch(explainFailure);
       const chunk = Buffer.from(data, base64Encoded ? 'base64' : 'utf8');
-      more = !eof && (!isWhole || chunk.length === CHUNK_SIZE);
+      more = !eof;
       yield chunk;
     }
   } finally {

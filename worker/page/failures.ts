@@ -26,9 +26,10 @@ export function statusError(url: string, originStatus: number): RenderError {
   return new RenderError('origin_status', `${redactUrl(url)} answered ${originStatus}.`, { originStatus });
 }
 
-export function timeoutError(timeout: number, waitingFor: string[]): RenderError {
+export function timeoutError(timeout: number, waitingFor: string[], mayBePoll = false): RenderError {
   const detail = `After ${formatDuration(timeout)} the render was still waiting for ${waitingFor.slice(0, 5).join(', ')}.`;
-  return new RenderError('timeout', detail, { waitingFor });
+  const advice = mayBePoll ? ' If a request is a long poll that the page can do without, put it in block.urls.' : '';
+  return new RenderError('timeout', detail + advice, { waitingFor });
 }
 
 /** Gives nothing for an error status with an empty body, which Chrome calls a failure but is the origin's answer. */

@@ -4,7 +4,7 @@ import type { PageRequest } from './request-log.ts';
 const NEVER = Number.NEGATIVE_INFINITY;
 const FOREVER = Number.POSITIVE_INFINITY;
 
-const NEVER_CONTENT = new Set(['EventSource', 'WebSocket', 'Ping', 'CSPViolationReport', 'Prefetch', 'Media', 'Other']);
+const NEVER_CONTENT = new Set(['EventSource', 'WebSocket', 'Ping', 'CSPViolationReport', 'Prefetch', 'Media']);
 const STREAM_TYPE = /event-stream|x-mixed-replace/;
 /** A request that has been answered this often is a poll. */
 const POLL_REPEATS = 3;
@@ -20,8 +20,8 @@ const PATIENCE = {
   feed: 3000,
   eventStream: 500,
   openEndedBody: 2000,
-  /** Chrome reports no end for a shared worker's script. */
-  workerScript: 3000,
+  /** A worker's scripts, an SVG sprite. Chrome reports no end for some, such as a shared worker's script. */
+  other: 3000,
 };
 
 export function isData({ type }: PageRequest): boolean {
@@ -48,7 +48,7 @@ export function holdsUntil(request: PageRequest): number {
   if (request.isPage) return FOREVER;
   if (NEVER_CONTENT.has(type) || isPoll(request)) return NEVER;
   if (response && STREAM_TYPE.test(response.mimeType)) return respondedAt + PATIENCE.eventStream;
-  if (request.isWorkerScript) return request.startedAt + PATIENCE.workerScript;
+  if (request.isWorkerScript || type === 'Other') return request.isIdle ? NEVER : request.startedAt + PATIENCE.other;
   return isData(request) ? dataHoldsUntil(request) : FOREVER;
 }
 

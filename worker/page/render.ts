@@ -14,7 +14,7 @@ import { readConsoleErrors } from './console.ts';
 import { timeoutError } from './failures.ts';
 import type { Redirect } from './interception.ts';
 import { openPage } from './open.ts';
-import { holdsPage } from './patience.ts';
+import { holdsPage, isData } from './patience.ts';
 import { type Plan, planFor } from './plan.ts';
 import { templateFileLoader } from './template-files.ts';
 import { Visit } from './visit.ts';
@@ -59,10 +59,9 @@ function findings(visit: Visit, redirect?: Redirect): Omit<RenderReport, 'loadMs
 async function loadAndCapture(visit: Visit, plan: Plan, timeout: number, deadline: number): Promise<RenderResult> {
   const { tab, request, requests, frame } = visit;
   const late = (): RenderError => {
-    const urls = requests.pending
-      .filter((entry) => request.options.waitUntil !== 'settled' || holdsPage(entry))
-      .map(({ url }) => visit.describe(url));
-    return timeoutError(timeout, [...urls.slice(0, 20), ...(visit.awaiting ? [visit.awaiting] : [])]);
+    const open = requests.pending.filter((entry) => request.options.waitUntil !== 'settled' || holdsPage(entry));
+    const urls = open.slice(0, 20).map(({ url }) => visit.describe(url));
+    return timeoutError(timeout, visit.awaiting ? [...urls, visit.awaiting] : urls, open.some(isData));
   };
   const step = <T>(work: Promise<T>, time: number): Promise<T> =>
     withinTime(untilAborted(work, visit.failed), time, late);

@@ -8,11 +8,13 @@ export interface PageRequest {
   readonly type: Protocol.Network.ResourceType | undefined;
   /** Whether it loads the main frame's document. */
   readonly isPage: boolean;
-  /** How often the page has had an answer to the same request before. */
+  /** How often the page has had an answer to the same request, with no answer to a new one between. */
   readonly repeats: number;
   /** What it shares with its repeats. */
   readonly identity: string;
   readonly isWorkerScript: boolean;
+  /** Chrome gives the lowest priority to what is fetched ahead for another page. */
+  readonly isIdle: boolean;
   readonly session: Session;
   readonly startedAt: number;
   respondedAt?: number;
@@ -48,6 +50,7 @@ export function identityOf(request: { method: string; url: string; postData?: st
 /** The requests of one render, from all of its frames and workers. */
 export class RequestLog {
   readonly #pending = new Map<string, PageRequest>();
+  readonly #answered = new Set<string>();
   readonly #answers = new Map<string, number>();
   readonly #starts = new EventEmitter<{ start: [id: string, request: PageRequest] }>().setMaxListeners(0);
   readonly #subscriptions: Subscriptions;
@@ -111,6 +114,7 @@ export class RequestLog {
     const identity = identityOf({ ...request, postData }, Date.now());
     const repeats = this.#answers.get(identity) ?? 0;
     const isWorkerScript = type === 'Script' && loaderId === '';
+    const isIdle = request.initialPriority === 'VeryLow';
     const isPage = type === 'Document' && frameId === this.#mainFrameId;
     const entry = {
       url: request.url,
@@ -119,6 +123,7 @@ export class RequestLog {
       repeats,
       identity,
       isWorkerScript,
+      isIdle,
       session,
       startedAt: performance.now(),
     };
@@ -133,12 +138,17 @@ export class RequestLog {
     if (!request) return;
     this.#pending.delete(id);
     request.error = error;
-    // A retry, or a question to a job that is still running, counts for less: it is more likely to end.
-    const status = request.response?.status ?? 500;
-    const weight = status === 202 || status >= 400 ? 0.25 : 1;
-    if (error !== 'net::ERR_ABORTED' || request.response) {
-      this.#answers.set(request.identity, (this.#answers.get(request.identity) ?? 0) + weight);
-    }
+    if (error !== 'net::ERR_ABORTED' || request.response) this.#countAnswer(request);
     this.#listener.onEnd(request);
+  }
+
+  #countAnswer({ identity, response }: PageRequest): void {
+    // A page that is getting somewhere may ask for the same token or settings before each step.
+    if (!this.#answered.has(identity)) this.#answers.clear();
+    this.#answered.add(identity);
+    // A retry, or a question to a job that is still running, counts for less: it is more likely to end.
+    const status = response?.status ?? 500;
+    const weight = status === 202 || status >= 400 ? 0.25 : 1;
+    this.#answers.set(identity, (this.#answers.get(identity) ?? 0) + weight);
   }
 }

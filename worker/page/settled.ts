@@ -30,7 +30,7 @@ async function askForInterests({ requests, documents }: Visit): Promise<void> {
 async function untilStill(visit: Visit): Promise<void> {
   while (!(await visit.until(() => isStill(visit), REVIEW_INTERVAL))) {
     visit.failed.throwIfAborted();
-    visit.awaiting = visit.frame.loaded ? undefined : 'the page to load';
+    visit.awaiting = visit.frame.loaded && !visit.frame.leaving ? undefined : 'the page to load';
     await askForInterests(visit);
   }
 }

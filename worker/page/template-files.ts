@@ -35,7 +35,7 @@ async function download(visit: Visit, url: string): ReturnType<FileLoader> {
     options: { disableCache: true, includeCredentials: false },
   });
   if (resource.success && resource.stream) {
-    const bytes = await buffer(withinLimit(readStream(session, resource.stream, false), visit.describe(url)));
+    const bytes = await buffer(withinLimit(readStream(session, resource.stream), visit.describe(url)));
     return { bytes, type: resource.headers?.['content-type'] ?? resource.headers?.['Content-Type'] };
   }
   visit.noteOutcome(url, resource.httpStatusCode, resource.netErrorName);

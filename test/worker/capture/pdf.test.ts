@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { solidPng } from '../../support/image.ts';
+import { noisePng, solidPng } from '../../support/image.ts';
 import { pdfFonts, pdfInfo, pdfOutline, pdfPage, pdfText, pdfWords } from '../../support/pdf.ts';
 import { FONT, RED, upload, useStudio, WHITE } from '../page/studio.ts';
 
@@ -171,4 +171,13 @@ test('a PDF of 1,000 pages is complete', async () => {
   const pdf = await print(sheets(1000), { timeout: '1m' });
   expect(pdfInfo(pdf).pages).toBe(1000);
   expect(pdfText(pdf).trim()).toMatch(/Sheet1000$/);
+});
+
+test('a PDF that is read in many pieces is complete', async () => {
+  const names = Array.from({ length: 20 }, (_, index) => `${index}.png`);
+  const html = names.map((name) => `<img src="${name}" style="display: block">`).join('');
+  const images = Object.fromEntries(names.map((name) => [name, noisePng(600)]));
+  const { body } = await studio.render('pdf', upload({ 'index.html': html, ...images }));
+  expect(body.length).toBeGreaterThan(20_000_000);
+  expect(pdfInfo(body).pages).toBe(20);
 });

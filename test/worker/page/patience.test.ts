@@ -24,6 +24,8 @@ test.each([
   ['/api/orders', { interest: 'stream', ...answered('application/x-ndjson') }, 2100],
   ['/camera', { type: 'Image', ...answered('multipart/x-mixed-replace') }, 600],
   ['/api/orders', { repeats: 3 }, NEVER],
+  ['/icons.svg', { type: 'Other' }, 3000],
+  ['/next-page.js', { type: 'Other', isIdle: true }, NEVER],
   ['/film.mp4', { type: 'Media' }, NEVER],
 ])('%s with %j holds the page until %d', (path, facts, time) => {
   expect(holdsUntil({ url: `https://example.org${path}`, type: 'Fetch', repeats: 0, startedAt: 0, ...facts })).toBe(

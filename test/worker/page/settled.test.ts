@@ -40,6 +40,10 @@ describe('the default wait has the content that comes from', () => {
       'the same request from many places',
       `Promise.all([1, 2, 3, 4, 5].map(() => get('/echo?same'))).then(() => show())`,
     ],
+    [
+      'steps that each ask for the same token first',
+      `(async () => { for (const n of [1, 2, 3, 4, 5]) { await get('/echo?token'); await get('/echo?step=' + n) } show() })()`,
+    ],
     ['a short timer', 'setTimeout(show, 100)'],
     ['a timer given as text', `setTimeout('show()', 50)`],
     ['a timer of two seconds', 'setTimeout(show, 2000)'],
@@ -179,6 +183,7 @@ describe('the default wait is not held up by', () => {
     ['a long poll known by its function', `(function poll() { fetch('/hang').then(poll) })()`],
     ['a request that is repeated at once', `(async () => { for (;;) await get('/echo?_=' + Date.now()) })()`],
     ['a request that keeps failing', `(async () => { for (;;) await fetch('/missing') })()`],
+    ['a prefetch', `document.head.insertAdjacentHTML('beforeend', '<link rel="prefetch" href="/hang">')`],
     ['a beacon', `navigator.sendBeacon('/hang')`],
     ['an event stream that is fetched', `get('/endless')`],
     ['a body that is never read', `fetch('/chunks').then((response) => response.ok)`],
