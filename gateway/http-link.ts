@@ -82,7 +82,6 @@ export class HttpLink implements Link {
 
   close(): void {
     this.#closing.abort();
-    void this.#pool.close();
   }
 
   async #stayConnected(): Promise<void> {

@@ -9,7 +9,7 @@ import { printTable, timeRender } from './client.ts';
 
 const [WORKERS, SLOTS, LOAD] = [3, 4, 0.8];
 const [SHORT, LONG, LONG_SHARE] = [10, 400, 0.1];
-const SECONDS = 60;
+const SECONDS = 30;
 const MEAN_GAP = (SHORT * (1 - LONG_SHARE) + LONG * LONG_SHARE) / (WORKERS * SLOTS * LOAD);
 const SPEC = { sizing: { slots: SLOTS }, queue: { maxLength: 10_000 } };
 

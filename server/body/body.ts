@@ -6,7 +6,7 @@ import { LIMITS } from '../../api/limits.ts';
 import type { StoredFile } from '../../api/render/request.ts';
 import type { BodyAccount } from './budget.ts';
 import { Spool } from './spool.ts';
-import { type FileRange, type MemoryFile, readBytes } from './stored-file.ts';
+import { FileRange, type MemoryFile, readBytes } from './stored-file.ts';
 import { decodeText } from './text.ts';
 
 export interface FormFile {
@@ -60,7 +60,7 @@ export class Body implements AsyncDisposable {
   /** Brings a file of this body into memory. */
   async textOf(file: StoredFile, name: string, charset?: string): Promise<string> {
     if (file.size > LIMITS.jsonBodyBytes) throw tooLarge(name, LIMITS.jsonBodyBytes);
-    this.#account.charge('memory', file.size);
+    if (file instanceof FileRange) this.#account.charge('memory', file.size);
     return decodeText(await readBytes(file), name, charset);
   }
 

@@ -26,9 +26,9 @@ export class Spool implements AsyncDisposable {
       onChunk(chunk.length);
       size += chunk.length;
       held.push(chunk);
-      if (this.#inMemory + size > IN_MEMORY_BYTES) await this.#append(held.splice(0));
+      if (size - (this.#onDisk - start) > IN_MEMORY_BYTES) await this.#append(held.splice(0));
     }
-    if (this.#file && this.#onDisk > start) return new FileRange(await this.#file, start, size);
+    if (this.#inMemory + size > IN_MEMORY_BYTES) return new FileRange(await this.#append(held), start, size);
     this.#account.charge('memory', size);
     this.#inMemory += size;
     return new MemoryFile(Buffer.concat(held));
@@ -42,11 +42,13 @@ export class Spool implements AsyncDisposable {
     );
   }
 
-  async #append(chunks: Buffer[]): Promise<void> {
+  async #append(chunks: Buffer[]): Promise<FileHandle> {
     const bytes = Buffer.concat(chunks);
     this.#account.charge('disk', bytes.length);
     this.#file ??= openNameless();
-    await (await this.#file).appendFile(bytes);
+    const file = await this.#file;
+    await file.appendFile(bytes);
     this.#onDisk += bytes.length;
+    return file;
   }
 }

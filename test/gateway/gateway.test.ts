@@ -126,6 +126,10 @@ test('a worker that joins gets the renders that wait, and one that leaves finish
   expect((await answers[1]).text).toBe('second');
   const drained = pool.workers[0].drain();
   expect((await pool.load()).runningByWorker).toEqual({ 'worker-0': 1 });
+  expect((await pool.gateway.status()).workers[1]).toMatchObject({
+    trouble: 'leaving the pool',
+    holders: [{ kind: 'html' }],
+  });
   pool.held.open();
   expect((await answers[0]).text).toBe('first');
   await drained;
