@@ -9,4 +9,7 @@ export default {
     ],
   },
   testTimeout: 60_000,
+  // Many tests wait on pods, probes and deadlines, so even two cores have room for three files at a time.
+  maxWorkers: 3,
+  testSequencer: './test/support/sequencer.js',
 };

@@ -110,7 +110,7 @@ test('a pod whose Chrome is frozen turns unready, heals itself and turns ready a
   const worker = async () => (await pool.pods('worker'))[0];
   const { metadata } = await worker();
 
-  // One freeze is mended sooner than the readiness probe gives up, so each new Chrome is frozen too.
+  // The worker may mend one freeze before the probe has failed twice, so a new Chrome is frozen too.
   await soon(async () => {
     await stage.visitor.signal({ podUid: metadata.uid, command: 'headless-shell', signal: 'SIGSTOP' });
     expect(isReady(await worker())).toBe(false);
