@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 
-const BENCHMARKS = ['peers', 'worker', 'guard', 'dialects', 'gateway', 'operator', 'autoscaling'];
+const BENCHMARKS = ['peers', 'worker', 'output', 'guard', 'dialects', 'gateway', 'operator', 'autoscaling'];
 
 const [name = 'peers', ...rest] = process.argv.slice(2);
 if (!BENCHMARKS.includes(name)) {

@@ -86,7 +86,9 @@ export class Succession {
     const asked = new Promise<RestartReason>((resolve) => {
       this.#asked = resolve;
     });
-    using _aging = setTimeout(() => this.restart('age'), lifetime);
+    using term = new DisposableStack();
+    const aging = setTimeout(() => this.restart('age'), lifetime);
+    term.defer(() => clearTimeout(aging));
     const { lost } = generation.browser;
     const crashed = (lost.aborted ? Promise.resolve() : once(lost, 'abort')).then(() => 'crash' as const);
     const due = (count: Promise<void>): Promise<RestartReason> =>
