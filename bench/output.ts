@@ -47,16 +47,21 @@ async function costOfSettled() {
     URL: { url: origin.url },
   };
   const rows = [];
-  for (const [page, source] of Object.entries(pages)) {
+  const cases = ['pdf', 'screenshot'].flatMap((kind) => Object.keys(pages).map((page) => [kind, page]));
+  for (const [kind, page] of cases) {
     const times = { load: [], settled: [] };
-    // Screenshots, since only for them is the window shown under both waits.
+    // In runs of five, since for a PDF a change between the two shows or hides the window.
     for (let round = 0; round < ROUNDS * 2; round++) {
-      const waitUntil = round % 2 ? 'settled' : 'load';
-      times[waitUntil].push(
-        (await server.render('screenshot', { ...source, waitUntil, viewport: { width: 400, height: 300 } })).inTab,
-      );
+      const waitUntil = Math.floor(round / 5) % 2 ? 'settled' : 'load';
+      const fields = { ...pages[page], waitUntil, viewport: { width: 400, height: 300 } };
+      times[waitUntil].push((await server.render(kind, fields)).inTab);
     }
-    rows.push({ page, 'load, ms': +median(times.load).toFixed(1), 'settled, ms': +median(times.settled).toFixed(1) });
+    rows.push({
+      kind,
+      page,
+      'load, ms': +median(times.load).toFixed(1),
+      'settled, ms': +median(times.settled).toFixed(1),
+    });
   }
   console.table(rows);
 }

@@ -118,7 +118,7 @@ describe('a header and a footer', () => {
 
   test('take a style sheet and its font from the upload', async () => {
     const files = {
-      'index.html': '',
+      'index.html': '<p>',
       'head.css': '@font-face { font-family: Own; src: url("own.ttf") } b { font: 12px Own }',
       'own.ttf': FONT,
     };
