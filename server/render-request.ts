@@ -41,6 +41,7 @@ async function toSource({ url, html, markdown }: SourceFields, upload: Upload): 
     if (assets.size > 0) throw invalid('url', 'url: uploaded files go with html or markdown, not with a URL');
     return { type: 'url', url };
   }
+  if (document?.file.size === 0) throw invalid(undefined, 'The document is an empty file.');
   const content = document?.file ?? html ?? markdown;
   if (content === undefined) throw invalid('url', 'Give one of url, html and markdown, or upload an index.html.');
   const isMarkdown = markdown !== undefined || document?.format === 'markdown';

@@ -11,7 +11,7 @@ const [WORKERS, SLOTS, LOAD] = [3, 4, 0.8];
 const [SHORT, LONG, LONG_SHARE] = [10, 400, 0.1];
 const SECONDS = 30;
 const MEAN_GAP = (SHORT * (1 - LONG_SHARE) + LONG * LONG_SHARE) / (WORKERS * SLOTS * LOAD);
-const SPEC = { sizing: { slots: SLOTS }, queue: { maxLength: 10_000 } };
+const SPEC = { sizing: { slots: SLOTS }, queue: { maxLength: 10_000, maxWait: '5m' } };
 
 export async function measureTail() {
   await using pods = new AsyncDisposableStack();

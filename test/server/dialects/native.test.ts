@@ -150,6 +150,7 @@ describe('an upload', () => {
       'Any of a.html, b.html could be the page',
     ],
     [[['files', '', 'logo.png']], 'upload an index.html'],
+    [[['files', '', 'index.html']], 'is an empty file'],
     [[index, ['url', 'http://a.test']], 'Give one thing'],
     [[index, ['options', '{']], 'The options part is not valid JSON'],
   ])('refuses %j', async (parts, words) => {
