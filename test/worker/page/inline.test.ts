@@ -48,11 +48,11 @@ describe('relative files', () => {
   test('are shown by uploaded Markdown', async () => {
     const files = {
       'index.md': '# Größe\r\n\r\n| a |\r\n| - |\r\n| cell |\r\n\r\n![](img/red.png)',
-      'img/red.png': solidPng(RED, 600, 600),
+      'img/red.png': solidPng(RED, 80, 300),
     };
     const { body } = await studio.render('pdf', upload(files));
     expect(pdfText(body)).toMatch(/Größe\s+a\s+cell/);
-    expect(pdfPage(body).pixel(300, 500)).toEqual(RED);
+    expect(pdfPage(body).pixel(110, 350)).toEqual(RED);
   });
 
   test('may be larger than anything that is held in memory', async () => {

@@ -113,7 +113,7 @@ describe('waitUntil', () => {
 
 describe('waitFor', () => {
   // A timer of a worker is one thing that the default wait cannot see.
-  const html = `<body><script>new Worker(URL.createObjectURL(new Blob(['setTimeout(postMessage, 300, 0)']))).onmessage = () => {
+  const html = `<body><script>new Worker(URL.createObjectURL(new Blob(['setTimeout(postMessage, 800, 0)']))).onmessage = () => {
     document.body.attachShadow({ mode: 'open' }).innerHTML = '<p id="late">Late</p>';
     window.app = { ready: true };
   }</script>`;

@@ -46,7 +46,7 @@ export function followConversations(work: Work): void {
     turns.set(peer, turn + 1);
     if (turn < mostTurns) work.holdUntilEvent(name, peer, ['message', 'error', 'close'], patience);
   };
-  for (const name of ['WebSocket', 'EventSource'] as const) {
+  for (const name of ['WebSocket', 'EventSource', 'Worker'] as const) {
     const construct = (native: typeof EventSource, args: unknown[], target: typeof EventSource): EventTarget => {
       const peer = Reflect.construct(native, args, target) as EventTarget;
       // Counted by kind, since a page that cannot connect tries again without end.
@@ -55,7 +55,7 @@ export function followConversations(work: Work): void {
       if (attempt < 3) expectAnswer(`the first message of a ${name}`, peer, 500, 1);
       return peer;
     };
-    Object.assign(window, { [name]: new Proxy(window[name] as typeof EventSource, { construct }) });
+    Object.assign(window, { [name]: new Proxy(window[name] as unknown as typeof EventSource, { construct }) });
   }
   afterCall(WebSocket.prototype, ['send'], (_, socket) => expectAnswer('an answer on a WebSocket', socket, 500, 3));
   afterCall(Worker.prototype, ['postMessage'], (_, worker) => expectAnswer("a worker's answer", worker, 1000, 50));
