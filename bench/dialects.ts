@@ -43,7 +43,7 @@ await using origin = await startBenchOrigin();
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(DIALECTS)) {
   const dialect = DIALECTS[name];
   const contenders = { 'renderpool, native': renderpool(), [`renderpool, ${dialect.name}`]: speaking(dialect) };
-  const results = await compare(WORK[name], contenders, origin.port, { rounds: 7, seconds: 1.5 });
+  const results = await compare(WORK[name], contenders, origin.port, { rounds: 5, seconds: 1 });
   printTable(WORK[name].title, results);
   console.log(`\n${(results[1].rate / results[0].rate).toFixed(2)}x the native API's renders per second.`);
 }

@@ -38,9 +38,9 @@ async function download() {
 }
 
 const LOADS = {
-  '100 subresources': { rounds: 41, bytes: 1e6, run: (page, base) => page.goto(`${base}/page.html`) },
+  '100 subresources': { rounds: 21, bytes: 1e6, run: (page, base) => page.goto(`${base}/page.html`) },
   '200 MB download': {
-    rounds: 9,
+    rounds: 7,
     bytes: 200e6,
     run: (page, base) => page.goto(`${base}/page.blank`).then(() => page.evaluate(download)),
   },
