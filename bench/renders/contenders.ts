@@ -51,13 +51,13 @@ async function start(argsFor, readyPath, folder = scratchFolder()) {
   };
 }
 
-/** With default settings and the guard on, unless `spec` says otherwise. */
+/** The built package, as the image runs it. With default settings and the guard on, unless `spec` says otherwise. */
 export function renderpool(spec = {}) {
   return async (originPort) => {
     const folder = scratchFolder({ 'pool.json': manifest(spec) });
     const options = ['-f', join(folder.path, 'pool.json'), '--allow', `127.0.0.1:${originPort}`];
     const server = await start(
-      (port) => [join(ROOT, 'cli/main.ts'), 'serve', '--port', port, ...options],
+      (port) => [join(ROOT, 'dist/cli/main.js'), 'serve', '--port', port, ...options],
       '/readyz',
       folder,
     );

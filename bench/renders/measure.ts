@@ -71,7 +71,7 @@ export async function compare(work, contenders, originPort, { rounds, seconds })
   for (let round = 0; round < rounds; round++) {
     for (const entry of round % 2 ? entries.toReversed() : entries) {
       // Ours runs for longer, so that its rounds go past the retirement of every tab.
-      const result = await runRound(entry.server, work, entry.name.startsWith('renderpool') ? seconds * 1.5 : seconds);
+      const result = await runRound(entry.server, work, entry.name.startsWith('renderpool') ? seconds * 2 : seconds);
       checkOutputs(entry.name, work, result);
       entry.rounds.push(result);
     }
