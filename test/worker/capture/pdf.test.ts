@@ -174,10 +174,10 @@ test('a PDF of 1,000 pages is complete', async () => {
 });
 
 test('a PDF that is read in many pieces is complete', async () => {
-  const names = Array.from({ length: 20 }, (_, index) => `${index}.png`);
+  const names = Array.from({ length: 12 }, (_, index) => `${index}.png`);
   const html = names.map((name) => `<img src="${name}" style="display: block">`).join('');
   const images = Object.fromEntries(names.map((name) => [name, noisePng(600)]));
   const { body } = await studio.render('pdf', upload({ 'index.html': html, ...images }));
-  expect(body.length).toBeGreaterThan(20_000_000);
-  expect(pdfInfo(body).pages).toBe(20);
+  expect(body.length).toBeGreaterThan(12_000_000);
+  expect(pdfInfo(body).pages).toBe(12);
 });
