@@ -29,4 +29,8 @@ const FILES = [
 ];
 const PARTS = [...FILES.flatMap(Object.values), pageRules];
 
-export const MONITOR_SOURCE = `(() => {'use strict';\n${PARTS.join('\n')}\n${monitor.installMonitor.name}()})()`;
+/** Taken before the page runs, since pages use such names for their own things, as in `const URL = '/api'`. */
+const BUILT_INS = `const { Boolean, Error, Event, Function, Map, Math, Number, Object, Promise, Proxy, Reflect, Request, Set,
+  String, URL, getComputedStyle, reportError } = window;`;
+
+export const MONITOR_SOURCE = `(() => {'use strict';\n${BUILT_INS}\n${PARTS.join('\n')}\n${monitor.installMonitor.name}()})()`;

@@ -44,6 +44,10 @@ describe('the default wait has the content that comes from', () => {
       'steps that each ask for the same token first',
       `(async () => { for (const n of [1, 2, 3, 4, 5]) { await get('/echo?token'); await get('/echo?step=' + n) } show() })()`,
     ],
+    [
+      'a page that has its own uses for the names of built-ins',
+      `const URL = '/echo?arrived'; function Request() {} var Map, Error, Event; get(URL).then((text) => setTimeout(show, 10, text))`,
+    ],
     ['a short timer', 'setTimeout(show, 100)'],
     ['a timer given as text', `setTimeout('show()', 50)`],
     ['a timer of two seconds', 'setTimeout(show, 2000)'],
@@ -226,6 +230,11 @@ describe('the default wait is not held up by', () => {
     studio.serve(trickle('text/plain', [], { ends: false }), '/chunks');
     studio.serve(reply('', { type: 'text/javascript' }), '/idle.js');
     expect(await outcomeOf(`${script}; get('/echo?arrived').then(show)`)).toContain('arrived');
+  });
+
+  test('a page that prints itself and closes its window', async () => {
+    const html = page('onload = () => { print(); close(); setTimeout(show, 50) }');
+    expect(await studio.markup({ html })).toContain('arrived');
   });
 
   test('a poll on a timer, which is not run forward against its server', async () => {

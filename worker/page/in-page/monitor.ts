@@ -14,6 +14,7 @@ import {
   loadMarginFonts,
   revealSkipped,
   seemVisible,
+  stayOpen,
 } from './presentation.ts';
 import { ScrollPass } from './scroll-pass.ts';
 import { Tasks } from './tasks.ts';
@@ -67,6 +68,7 @@ export class Monitor {
     for (const follow of [followPromises, followEvents, followConversations]) follow(this.#work);
     keepDrawingBuffers();
     seemVisible();
+    stayOpen();
     afterCall(Element.prototype, ['attachShadow'], (root: ShadowRoot) => void this.#roots.push(root));
   }
 

@@ -83,3 +83,8 @@ export function seemVisible(): void {
     hasFocus: { value: () => true },
   });
 }
+
+/** Pages made for printing end with `print(); close()`. Chrome would obey, as the tab has no history. */
+export function stayOpen(): void {
+  window.close = () => {};
+}
