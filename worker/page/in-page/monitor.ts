@@ -8,7 +8,6 @@ import {
   drawnBytes,
   type Extent,
   finishAnimations,
-  hasFontsLoading,
   keepDrawingBuffers,
   loadLazyElements,
   loadMarginFonts,
@@ -129,7 +128,9 @@ export class Monitor {
   async #loadResources(extent: Extent): Promise<string | undefined> {
     if (loadLazyElements(this.#roots, extent)) return 'lazy images';
     if (extent === 'paper') loadMarginFonts();
-    if (!hasFontsLoading()) return undefined;
+    // Fonts and background images are asked for only by a layout, which markup can do without.
+    if (extent !== 'markup') document.documentElement?.getBoundingClientRect();
+    if (document.fonts.status !== 'loading') return undefined;
     await document.fonts.ready;
     return 'fonts';
   }

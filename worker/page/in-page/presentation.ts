@@ -41,12 +41,6 @@ export function finishAnimations(roots: Root[], horizon: number): boolean {
   return ending.length > 0;
 }
 
-/** Fonts and background images are asked for only by a layout. */
-export function hasFontsLoading(): boolean {
-  document.documentElement?.getBoundingClientRect();
-  return document.fonts.status === 'loading';
-}
-
 /** No layout but that of the print itself asks for the fonts of @page margin boxes, and then it is too late. */
 export function loadMarginFonts(): void {
   const unused = document.fonts.size > 0 ? [...document.fonts].filter((font) => font.status === 'unloaded') : [];
