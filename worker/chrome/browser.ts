@@ -10,6 +10,7 @@ import { StartupError } from './startup-error.ts';
 /** What a context's owner is told. Only the browser's own session sees every page, frame and worker. */
 export interface ContextWatcher {
   onTarget(target: Protocol.Target.TargetInfo): void;
+  onTargetGone(targetId: string): void;
   onCrash(error: RenderError): void;
 }
 
@@ -50,9 +51,12 @@ export class Browser {
       this.#contextOfTarget.set(targetId, browserContextId);
       this.#watchers.get(browserContextId)?.onTarget(targetInfo);
     });
-    connection.on('Target.targetDestroyed', ({ targetId }) => this.#contextOfTarget.delete(targetId));
+    connection.on('Target.targetDestroyed', ({ targetId }) => {
+      this.#watcherOf(targetId)?.onTargetGone(targetId);
+      this.#contextOfTarget.delete(targetId);
+    });
     connection.on('Target.targetCrashed', ({ targetId, status }) => {
-      this.#watchers.get(this.#contextOfTarget.get(targetId) ?? '')?.onCrash(this.#explainCrash(status));
+      this.#watcherOf(targetId)?.onCrash(this.#explainCrash(status));
     });
     connection.on(CDPSessionEvent.Disconnected, ended);
   }
@@ -110,6 +114,10 @@ export class Browser {
   close(): Promise<string> {
     this.end(new RenderError('browser_lost', 'The browser was closed.'));
     return this.gone;
+  }
+
+  #watcherOf(targetId: string): ContextWatcher | undefined {
+    return this.#watchers.get(this.#contextOfTarget.get(targetId) ?? '');
   }
 
   #explainCrash(status: string): RenderError {

@@ -1,4 +1,4 @@
-import type { Connection } from '../chrome/protocol.ts';
+import { type Connection, forget } from '../chrome/protocol.ts';
 
 /**
  * A tab's window, which starts minimized. Chrome then draws no frames, which spares a small PDF or HTML render a third
@@ -6,19 +6,19 @@ import type { Connection } from '../chrome/protocol.ts';
  */
 export class TabWindow {
   readonly #connection: Connection;
-  readonly #targetId: string;
-  #id: Promise<{ windowId: number }> | undefined;
+  readonly #id: Promise<{ windowId: number }>;
   isShown = false;
 
   constructor(connection: Connection, targetId: string) {
     this.#connection = connection;
-    this.#targetId = targetId;
+    // Asked for now, since Chrome crashes when it is asked for the window of a tab that has gone.
+    this.#id = connection.send('Browser.getWindowForTarget', { targetId });
+    forget(this.#id);
   }
 
   async setShown(isShown: boolean): Promise<void> {
     if (isShown === this.isShown) return;
     this.isShown = isShown;
-    this.#id ??= this.#connection.send('Browser.getWindowForTarget', { targetId: this.#targetId });
     const { windowId } = await this.#id;
     const windowState = isShown ? 'normal' : 'minimized';
     await this.#connection.send('Browser.setWindowBounds', { windowId, bounds: { windowState } });

@@ -84,10 +84,14 @@ export class Tab {
       connection.send('Target.createTarget', { url: 'about:blank', browserContextId, windowState: 'minimized' }),
       connection.send('Browser.setDownloadBehavior', { behavior: 'deny', browserContextId }),
     ]);
+    this.ended.throwIfAborted();
     this.frameId = targetId;
     this.window = new TabWindow(connection, targetId);
     const watching = this.browser.watchContext(browserContextId, {
       onTarget: ({ type }) => this.residue.raise(`new ${type}`),
+      onTargetGone: (gone) => {
+        if (gone === targetId) this.#end(new RenderError('page_crashed', 'The page closed its own window.'));
+      },
       onCrash: (error) => this.#end(error),
     });
     this.#own(() => watching[Symbol.dispose]());

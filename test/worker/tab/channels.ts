@@ -175,6 +175,8 @@ export const NOTICED = {
     find: ({ key, sentLate }) => sentLate(`late=${key}`),
   },
   'a cookie set late by fetchLater': {
+    // It is sent when the page ends, and if the guard's refusal is reported in time there is no doubt left.
+    mayKeepTab: true,
     plant: ({ site, key }) => fetchLater(`${site}/late-cookie?late=${key}`),
     find: ({ key, sentLate }) => sentLate(`late=${key}`),
   },

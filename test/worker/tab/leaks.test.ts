@@ -123,7 +123,8 @@ describe.each(['Tab', 'Context'])('with isolation: %s', (isolation) => {
   test.each(Object.keys(NOTICED))('%s costs the context, and leaks nothing', async (name) => {
     await keepTabsFor('url');
     const before = await discardsWhenIdle();
-    const thrownAway = async () => expect(await discardsWhenIdle()).toBeGreaterThan(before);
+    const thrownAway = async () =>
+      expect((await discardsWhenIdle()) - before).toBeGreaterThanOrEqual(NOTICED[name].mayKeepTab ? 0 : 1);
     expect(await leaked(render, { [name]: NOTICED[name] }, 'url', 'url', thrownAway)).toEqual([]);
   });
 

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { evaluateSource } from '../../../worker/chrome/evaluate.ts';
 import { storesThatLeak } from '../../../worker/tab/self-check.ts';
 import { startBrowser } from '../../support/browser.ts';
 import { eventually } from '../../support/eventually.ts';
@@ -136,20 +137,33 @@ describe('a tab is not used again', () => {
   });
 });
 
-describe("the worker's check of the scrub", () => {
+describe('a tab of its own', () => {
   let browser;
   beforeAll(async () => {
     browser = await startBrowser();
   });
   afterAll(() => browser.close());
 
-  test('passes on this Chrome, whose clearing of the origin "*" is not documented', async () => {
+  test('passes the check of the scrub on this Chrome, whose clearing of the origin "*" is not documented', async () => {
     using tab = await browser.openTab();
     expect(await storesThatLeak(tab)).toEqual([]);
   });
 
-  test('names every store when the scrub does nothing', async () => {
+  test('fails that check for every store when the scrub does nothing', async () => {
     using tab = await browser.openTab();
     expect(await storesThatLeak(tab, async () => {})).toHaveLength(8);
+  });
+
+  test('that is closed and then shown leaves the browser running', async () => {
+    const [closed, other] = await Promise.all([browser.openTab(), browser.openTab()]);
+    closed.close();
+    await closed.window.setShown(true).catch(() => {});
+    expect(await evaluateSource(other.session, '1+1')).toBe(2);
+  });
+
+  test('ends when its page closes the window', async () => {
+    const tab = await browser.openTab();
+    await tab.session.send('Page.close');
+    await eventually(() => expect(tab.ended.reason.code).toBe('page_crashed'));
   });
 });
