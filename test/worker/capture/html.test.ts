@@ -69,3 +69,8 @@ test('neither a typed password nor the made-up origin is written out', async () 
   const html = `<input id="a" type="password"><a id="b" href="c"></a><script>a.value = 'secret'; b.href = b.href</script>`;
   expect(await studio.markup({ html })).toContain('<input id="a" type="password"><a id="b" href="/c">');
 });
+
+test('markup too long for one message from Chrome is refused', async () => {
+  const html = `<div hidden id="a"></div><script>a.textContent = 'é'.repeat(95e6)</script>`;
+  expect(await studio.refusal('html', { html })).toMatchObject({ status: 413, code: 'too_large' });
+});

@@ -1,5 +1,8 @@
-/** The document as markup that looks the same with no script. It changes the document, which is not used again. */
-export function serializeDocument(stripScripts: boolean): string {
+/**
+ * The document as markup that looks the same with no script, unless that is longer than `longest`.
+ * It changes the document, which is not used again.
+ */
+export function serializeDocument(stripScripts: boolean, longest: number): string | undefined {
   const textOf = (sheet: CSSStyleSheet): string =>
     [...sheet.cssRules]
       .map((rule) => rule.cssText)
@@ -80,7 +83,8 @@ export function serializeDocument(stripScripts: boolean): string {
     meta.setAttribute('content', 'text/html; charset=utf-8');
   }
   const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : '';
-  if (shadowRoots.length === 0) return doctype + root.outerHTML;
   const start = (root.cloneNode() as Element).outerHTML.replace(/<\/html>$/, '');
-  return `${doctype}${start}${root.getHTML({ shadowRoots })}</html>`;
+  const html =
+    doctype + (shadowRoots.length === 0 ? root.outerHTML : `${start}${root.getHTML({ shadowRoots })}</html>`);
+  return html.length > longest ? undefined : html;
 }
