@@ -26,7 +26,6 @@ export async function runGateway(): Promise<void> {
     spec: specFromEnvironment(process.env),
     auth: tokens,
     credential: () => credential.tokenOf(CREDENTIAL_KEY),
-    host: '0.0.0.0',
     port: PORTS.render,
     adminPort: PORTS.admin,
     log,

@@ -24,7 +24,7 @@ export async function runWorker({ chrome }: { chrome?: string }): Promise<void> 
     const { Tokens } = await import('../server/auth/tokens.ts');
     const { BEHIND_GATEWAY } = await import('../server/link/dialect.ts');
     const auth = await Tokens.fromFolder(MOUNTS.credential, log);
-    return { host: '0.0.0.0', port: PORTS.render, adminPort: PORTS.admin, auth, ...BEHIND_GATEWAY };
+    return { port: PORTS.render, adminPort: PORTS.admin, auth, ...BEHIND_GATEWAY };
   });
 }
 

@@ -30,10 +30,11 @@ export class Listener {
   }
 
   /** Gives the URL at which it listens. */
-  async listen(host: string, port: number): Promise<string> {
+  async listen(host: string | undefined, port: number): Promise<string> {
     await once(this.#server.listen({ host, port, backlog: 4096 }), 'listening');
     const bound = this.#server.address() as AddressInfo;
-    return `http://${isIPv6(host) ? `[${host}]` : host}:${bound.port}`;
+    const name = host ?? bound.address;
+    return `http://${isIPv6(name) ? `[${name}]` : name}:${bound.port}`;
   }
 
   /** From now on each answer tells its client to connect anew, which takes that client to another server. */

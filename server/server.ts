@@ -12,7 +12,8 @@ import { RenderService, type RenderServiceOptions } from './render-service.ts';
 export interface ServerOptions extends RenderServiceOptions {
   /** Without it, the server listens on loopback only. */
   readonly auth?: Auth;
-  readonly host: string;
+  /** By default every address, of both families. */
+  readonly host?: string;
   readonly port: number;
   /** For probes and metrics. Without it they share `port`. */
   readonly adminPort?: number;
@@ -35,8 +36,10 @@ export interface RunningServer {
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
   const { auth = localAuth, host, port, adminPort, registry } = options;
-  if (auth === localAuth && !isLoopbackHost(host)) {
-    throw new Error(`Others could reach a server on ${host}, so it needs a token. Give one, or listen on 127.0.0.1.`);
+  if (auth === localAuth && !isLoopbackHost(host ?? '')) {
+    throw new Error(
+      `Others could reach a server on ${host ?? 'every address'}, so it needs a token. Give one, or listen on 127.0.0.1.`,
+    );
   }
   const service = new RenderService(options);
   const budget = new BodyBudget((detail) => service.queue.overloaded('queue_full', detail));
