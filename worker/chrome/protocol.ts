@@ -9,6 +9,7 @@ export { type CDPSession as Session, CDPSessionEvent } from 'puppeteer-core/inte
 export type { Connection };
 
 const NO_TIMEOUT = 0;
+const LONGEST_MESSAGE = 400 * 1024 * 1024;
 const noLogger = (): undefined => undefined;
 
 /** Sends the commands of one tick in one write, so that Chrome wakes once for them all. */
@@ -27,8 +28,19 @@ class BatchingTransport extends PipeTransport {
   }
 }
 
+/** A page decides how long some messages are, and one too long for a string would end this process, not just Chrome. */
+function hangUpOnHugeMessage(fromChrome: Readable): void {
+  let unfinished = 0;
+  fromChrome.on('data', (chunk: Buffer) => {
+    const end = chunk.lastIndexOf(0);
+    unfinished = end < 0 ? unfinished + chunk.length : chunk.length - end;
+    if (unfinished > LONGEST_MESSAGE) fromChrome.destroy();
+  });
+}
+
 /** Commands have no timeout of their own: each caller has a deadline for its whole step. */
 export function connect(toChrome: Writable, fromChrome: Readable): Connection {
+  hangUpOnHugeMessage(fromChrome);
   return new Connection('', new BatchingTransport(toChrome, fromChrome), 0, NO_TIMEOUT, false, undefined, noLogger);
 }
 
