@@ -154,7 +154,7 @@ test('no token, cookie, header or URL password shows in a log, metric, error or 
     await server.admin('/metrics'),
   ];
   expect(answers.map(({ status }) => status)).toEqual([502, 401, 400, 400, 400, 404, 200, 200]);
-  expect(answers[0].json.detail).toBe('It threw: https://shop.test/order [hidden] [hidden]');
+  expect(answers[0].json.detail).toBe('It threw: https://shop.test/order *** ***');
   expect(answers.map(({ text }) => text).join() + JSON.stringify(server.logs)).not.toContain('SECRET');
 
   expect(answers[6].json.recentFailures).toMatchObject([{ caller: 'shop', detail: answers[0].json.detail }]);

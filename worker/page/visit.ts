@@ -14,7 +14,7 @@ import type { Occupant, Tab } from '../tab/tab.ts';
 import { Documents } from './documents.ts';
 import { explainPageFailure, statusError, targetOf } from './failures.ts';
 import { MainFrame } from './main-frame.ts';
-import { redactText, secretsOf } from './redaction.ts';
+import { redactText } from './redaction.ts';
 import { type PageRequest, RequestLog } from './request-log.ts';
 import { Subscriptions } from './subscriptions.ts';
 
@@ -95,7 +95,7 @@ export class Visit implements Occupant, Disposable {
 
   /** What a page said, as the caller and the logs may be shown it. */
   redact(text: string): string {
-    return redactText(text, secretsOf(this.request), (url) => this.describe(url));
+    return redactText(text, this.request, (url) => this.describe(url));
   }
 
   /** Records a resource's request if it failed, and fails the render if the caller asked for that. */
