@@ -43,9 +43,7 @@ export async function openPage(visit: Visit, plan: Plan): Promise<Redirect | und
   visit.interception = interception;
   await Promise.all([
     tab.emulation.apply(overridesFor(request, tab.browser.userAgent)),
-    tab.window.setShown(
-      request.kind === 'screenshot' || (options.waitUntil !== 'settled' && plan.stage !== 'scriptless'),
-    ),
+    tab.window.setShown(request.kind === 'screenshot' || options.waitUntil.startsWith('networkidle')),
     interception.attach(tab.session),
     setCookies(tab, options.cookies, url),
   ]);

@@ -21,10 +21,20 @@ async function networkIdle(visit: Visit, allowed: number): Promise<void> {
   }
 }
 
+/** The page loaded in a window that draws nothing. If it has asked for a frame meanwhile, it gets one now. */
+async function untilStage(visit: Visit, stage: 'parsed' | 'loaded'): Promise<void> {
+  const { tab, frame, documents, request } = visit;
+  await visit.until(() => frame[stage]);
+  if (tab.window.isShown || tab.stage === 'scriptless' || !request.options.javascript) return;
+  if (!(await documents.evaluate('window.__renderpool?.awaitsFrame', false)).includes(true)) return;
+  await tab.window.setShown(true);
+  await documents.evaluate('window.__renderpool?.frame()', undefined);
+}
+
 const WAITS: Readonly<Record<CommonOptions['waitUntil'], (visit: Visit) => Promise<unknown>>> = {
   settled,
-  domcontentloaded: (visit) => visit.until(() => visit.frame.parsed),
-  load: (visit) => visit.until(() => visit.frame.loaded),
+  domcontentloaded: (visit) => untilStage(visit, 'parsed'),
+  load: (visit) => untilStage(visit, 'loaded'),
   networkidle0: (visit) => networkIdle(visit, 0),
   networkidle2: (visit) => networkIdle(visit, 2),
 };

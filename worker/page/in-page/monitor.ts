@@ -53,7 +53,8 @@ export class Monitor {
   readonly #tasks = new Tasks();
   readonly #clock = new Clock();
   readonly #work = new Work(this.#tasks);
-  readonly #fastForward = new FastForward(new Timers(this.#clock, this.#work).ticks, this.#clock, this.#tasks);
+  readonly #ticks = new Timers(this.#clock, this.#work).ticks;
+  readonly #fastForward = new FastForward(this.#ticks, this.#clock, this.#tasks);
   readonly #observers = new Observers();
   readonly #scrollPass = new ScrollPass(this.#observers);
   readonly #roots: (Document | ShadowRoot)[] = [document];
@@ -69,6 +70,15 @@ export class Monitor {
     seemVisible();
     stayOpen();
     afterCall(Element.prototype, ['attachShadow'], (root: ShadowRoot) => void this.#roots.push(root));
+  }
+
+  /** Whether the page has asked to be called in a frame. */
+  get awaitsFrame(): boolean {
+    return this.#observers.inUse || [...this.#ticks.values()].some((tick) => tick.kind === 'frame');
+  }
+
+  frame(): Promise<void> {
+    return this.#tasks.frame();
   }
 
   /** Moves the document on, as far as it can go without the worker. */
