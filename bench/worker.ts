@@ -24,7 +24,7 @@ function upload(url, files) {
   return request(url, { method: 'POST', body });
 }
 
-/** Its CPU and memory are the worker's alone. */
+/** Its memory is the worker's alone. */
 async function throughGateway(port) {
   const pods = new AsyncDisposableStack();
   const worker = pods.use(await startPod('worker', { sizing: { slots: 4 }, egress: { allow: [`127.0.0.1:${port}`] } }));

@@ -1,6 +1,7 @@
 // Interleaved rounds of closed-loop load, with every output checked after its round.
+import { cpus } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { cpuMilliseconds, memoryBytes } from './process-tree.ts';
+import { memoryBytes } from './process-tree.ts';
 import { isRight } from './work.ts';
 
 export const CLIENTS = 4;
@@ -11,13 +12,22 @@ export function percentile(values, share) {
   return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))];
 }
 
+/** Milliseconds that the machine has worked, but for this process. A tree of processes would lose those that ended. */
+function othersCpu() {
+  const { user, system } = process.cpuUsage();
+  return cpus().reduce(
+    (sum, { times }) => sum + times.user + times.nice + times.sys + times.irq,
+    -(user + system) / 1000,
+  );
+}
+
 export async function runRound(server, work, seconds) {
   const renders = [];
   let memory = 0;
   using _sampler = setInterval(() => {
     memory = Math.max(memory, memoryBytes(server.pid));
   }, 400);
-  const cpuBefore = cpuMilliseconds(server.pid);
+  const cpuBefore = othersCpu();
   const began = performance.now();
   const client = async () => {
     while (performance.now() - began < seconds * 1000) {
@@ -32,7 +42,7 @@ export async function runRound(server, work, seconds) {
   const rate = (renders.length * 1000) / (performance.now() - began);
   // Upkeep after the last answer is work too.
   await sleep(200);
-  return { renders, rate, memory, cpu: cpuMilliseconds(server.pid) - cpuBefore };
+  return { renders, rate, memory, cpu: othersCpu() - cpuBefore };
 }
 
 export function checkOutputs(name, work, { renders }) {
