@@ -11,6 +11,8 @@ export const LIMITS = {
   viewportSide: 16_384,
   deviceScaleFactor: 8,
   screenshotPixels: 150_000_000,
+  /** Rendered HTML comes from Chrome in one message, in which a character may take six bytes. */
+  htmlCharacters: 64_000_000,
   fetchedBytes: 1024 * MiB,
   outputBytes: 512 * MiB,
 } as const;

@@ -28,7 +28,12 @@ export async function toRenderRequest(kind: RenderKind, fields: unknown, upload:
   if (!parsed.ok) parsed = validate<SourceFields>(schema, withoutNulls(fields));
   if (!parsed.ok) throw invalid(parsed.field, parsed.message);
   const { url, html, markdown, ...options } = parsed.value;
-  return { kind, options, source: await toSource({ url, html, markdown }, upload) } as RenderRequest;
+  const request = { kind, options, source: await toSource({ url, html, markdown }, upload) } as RenderRequest;
+  const { cookies, headers } = request.options;
+  if (cookies.length > 0 && Object.keys(headers).some((name) => name.toLowerCase() === 'cookie')) {
+    throw invalid('cookies', 'cookies: a Cookie header would replace them. Give one or the other.');
+  }
+  return request;
 }
 
 async function toSource({ url, html, markdown }: SourceFields, upload: Upload): Promise<Source> {

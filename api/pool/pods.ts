@@ -7,9 +7,7 @@ export const PORTS = { render: 3000, admin: 9090 } as const;
 export const ENV = {
   /** The parts of the spec that the role reads, as JSON in the manifest's own syntax. */
   spec: 'RENDERPOOL_SPEC',
-  pool: 'RENDERPOOL_POOL',
   namespace: 'RENDERPOOL_NAMESPACE',
-  pod: 'RENDERPOOL_POD',
   /** Gateways only: the headless Service whose EndpointSlices list the workers. */
   workerService: 'RENDERPOOL_WORKER_SERVICE',
 } as const;

@@ -120,9 +120,7 @@ function environment(pool: Pool, { role, spec, env }: Workload): V1Container['en
     ...(pool.spec[role].env ?? []),
     // The kubelet would expand `$(NAME)`, and turns `$$` into `$`.
     { name: ENV.spec, value: JSON.stringify(parts).replaceAll('$', () => '$$') },
-    { name: ENV.pool, value: pool.name },
     { name: ENV.namespace, value: pool.namespace },
-    { name: ENV.pod, valueFrom: { fieldRef: { fieldPath: 'metadata.name' } } },
   ];
   return [...new Map(variables.map((variable) => [variable.name, variable])).values()];
 }

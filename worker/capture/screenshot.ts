@@ -24,6 +24,11 @@ async function chooseArea(session: Session, options: ScreenshotOptions): Promise
 
 function checkSize(area: { width: number; height: number }, scale: number, type: ScreenshotOptions['type']): void {
   const [width, height] = [Math.ceil(area.width * scale), Math.ceil(area.height * scale)];
+  if (Math.min(area.width, area.height) * scale < 1) {
+    throw new RenderError('invalid_request', 'viewport: the image would be less than a pixel across.', {
+      field: 'viewport',
+    });
+  }
   const refuse = (limit: string): RenderError =>
     new RenderError('too_large', `The screenshot would be ${width} by ${height} pixels, and ${limit}.`);
   if (Math.max(width, height) > LONGEST_SIDE[type])

@@ -71,7 +71,8 @@ export async function startChrome({ chromePath, sandbox, caBundle }: ChromeSetti
     pid,
     connection: connect(toChrome as Writable, fromChrome as Readable),
     gone: once(child, 'close').then(async () => {
-      await removeChromeFolder(folder);
+      // What cannot be removed now is left to the next worker's start.
+      await removeChromeFolder(folder).catch(() => {});
       return output;
     }),
     kill: () => void child.kill('SIGKILL'),

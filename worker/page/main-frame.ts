@@ -19,6 +19,7 @@ export class MainFrame {
   loaded = false;
   /** The page has asked to go elsewhere. */
   leaving = false;
+  triedToLeave = false;
 
   constructor({ session, frameId, inline }: Tab, subscriptions: Subscriptions, listener: FrameListener) {
     const update = (state: Partial<MainFrame>): void => {
@@ -29,7 +30,7 @@ export class MainFrame {
     };
     const begin = (url: string): void => {
       this.documents++;
-      update({ url, parsed: false, loaded: false, leaving: false });
+      update({ url, parsed: false, loaded: false, leaving: false, triedToLeave: false });
     };
     subscriptions.on(session, 'Page.frameNavigated', ({ frame }) => {
       if (frame.id !== frameId || (this.documents === 0 && frame.url === 'about:blank')) return;
@@ -44,13 +45,13 @@ export class MainFrame {
     });
     subscriptions.on(session, 'Page.domContentEventFired', () => update({ parsed: true }));
     subscriptions.on(session, 'Page.loadEventFired', () => update({ parsed: true, loaded: true }));
-    // A navigation that came to nothing, or window.stop(), leaves a page whose load event never fires.
+    // A navigation that came to nothing, as to mailto: or a download, ends the parser, and no load event follows.
     subscriptions.on(session, 'Page.frameStoppedLoading', (event) => {
-      if (event.frameId === frameId && this.parsed) update({ loaded: true });
+      if (event.frameId === frameId && (this.parsed || this.triedToLeave)) update({ parsed: true, loaded: true });
     });
     subscriptions.on(session, 'Page.frameScheduledNavigation', (event) => {
       const isRedirect = event.delay <= LONGEST_REDIRECT_DELAY && (event.delay === 0 || event.url !== this.url);
-      if (event.frameId === frameId && isRedirect) update({ leaving: true });
+      if (event.frameId === frameId && isRedirect) update({ leaving: true, triedToLeave: true });
     });
     subscriptions.on(session, 'Page.frameClearedScheduledNavigation', (event) => {
       if (event.frameId === frameId) update({ leaving: false });

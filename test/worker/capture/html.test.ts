@@ -74,3 +74,11 @@ test('markup too long for one message from Chrome is refused', async () => {
   const html = `<div hidden id="a"></div><script>a.textContent = 'é'.repeat(95e6)</script>`;
   expect(await studio.refusal('html', { html })).toMatchObject({ status: 413, code: 'too_large' });
 });
+
+test("elements whose names hide the DOM's own members change nothing", async () => {
+  const html =
+    '<img name="documentElement"><form onsubmit="go()"><input name="matches"><input name="attributes"></form>';
+  expect(await studio.markup({ html })).toBe(
+    `<html><head></head><body>${html.replace(' onsubmit="go()"', '')}</body></html>`,
+  );
+});

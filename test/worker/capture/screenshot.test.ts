@@ -144,3 +144,11 @@ test('WebGL is drawn', async () => {
   expect((await shoot({ html })).pixel(100, 100)).toEqual(RED);
   expect(pdfPage((await studio.render('pdf', { html })).body).pixel(100, 100)).toEqual(RED);
 });
+
+test('an image of less than a pixel is refused', async () => {
+  const viewport = { width: 1, height: 1, deviceScaleFactor: 0.1 };
+  expect(await studio.refusal('screenshot', { html: '<p>x', viewport })).toMatchObject({
+    status: 400,
+    field: 'viewport',
+  });
+});

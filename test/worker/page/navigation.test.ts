@@ -91,3 +91,11 @@ test('followRedirects: false reports the redirect and does not follow it', async
   ]);
   expect(studio.origin.requests.map((request) => request.url)).not.toContain('/elsewhere');
 });
+
+test.each([
+  ['an app', () => 'app://open'],
+  ['a URL with no content', () => studio.serve(reply('', { status: 204 }))],
+])('a page that tries to leave for %s while it is parsed is rendered as a browser shows it', async (_where, target) => {
+  const url = studio.serve(`<p>Stays</p><script>location = '${target()}'</script>`);
+  expect(await studio.markup({ url, timeout: '10s' })).toContain('Stays');
+});

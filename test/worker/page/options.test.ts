@@ -128,3 +128,16 @@ describe('waitFor', () => {
     expect(await studio.markup({ html, waitFor })).toContain('Late');
   });
 });
+
+test('cookies beside a Cookie header, which would replace them, are refused', async () => {
+  const fields = { url: studio.serve('x'), cookies: { a: '1' }, headers: { Cookie: 'b=2' } };
+  expect(await studio.refusal('html', fields)).toMatchObject({ status: 400, field: 'cookies' });
+});
+
+test.each([
+  ['an animation frame', 'requestAnimationFrame(draw)'],
+  ['a resize observer', 'new ResizeObserver(draw).observe(document.body)'],
+])('under waitUntil: load, what a page draws in %s is there', async (_way, call) => {
+  const html = `<body><script>const draw = () => (document.title = 'Drawn'); ${call}</script>`;
+  expect(await studio.markup({ html, waitUntil: 'load' })).toContain('<title>Drawn');
+});

@@ -54,10 +54,13 @@ export function serializeDocument(stripScripts: boolean, longest: number): strin
   const strip = (element: Element): void => {
     if (element instanceof HTMLCanvasElement) writeDrawing(element);
     const loaders = 'link[rel=modulepreload i], link[rel=preload i][as=script i]';
-    if (element.matches(`script:not([type="application/ld+json" i]), ${loaders}`)) element.remove();
-    for (const { name, value } of [...element.attributes]) {
+    // Through the prototype, since a form's fields hide its members of the same name.
+    const { matches, getAttributeNames, getAttribute, removeAttribute } = Element.prototype;
+    if (matches.call(element, `script:not([type="application/ld+json" i]), ${loaders}`)) element.remove();
+    for (const name of getAttributeNames.call(element)) {
       const isHandler = name.startsWith('on') && name in element;
-      if (isHandler || /^\s*javascript:/i.test(value)) element.removeAttribute(name);
+      if (isHandler || /^\s*javascript:/i.test(getAttribute.call(element, name) ?? ''))
+        removeAttribute.call(element, name);
     }
   };
 
@@ -74,7 +77,8 @@ export function serializeDocument(stripScripts: boolean, longest: number): strin
     writeAdopted(root);
   };
 
-  const root = document.documentElement;
+  // An element's name can hide a member of the document too.
+  const root: HTMLElement | null = Reflect.get(Document.prototype, 'documentElement', document);
   if (!root) return '';
   visit(document);
   // The answer is UTF-8, whatever the page was.
