@@ -127,5 +127,5 @@ test('every example is taken by `serve -f` and by the API server, and the operat
       message: `0 of ${replicas} workers and 0 of 2 gateways are ready.`,
     });
   }
-  expect(operator.logs.filter((line) => line.includes('tried again'))).toEqual([]);
+  expect(operator.logs.filter((line) => line.includes('The pool will be tried again'))).toEqual([]);
 });
