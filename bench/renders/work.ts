@@ -15,7 +15,7 @@ export const WORK = {
   'app-png': { title: 'App, URL to PNG', kind: 'screenshot', url: app, doneWhen: 'done' },
   idle: { title: 'Invoice on an idle pool', kind: 'pdf', html: (id) => invoice(id), clients: 1, pause: 200 },
   sites: {
-    title: 'App on a new site each time, URL to HTML',
+    title: 'New site each time, URL to HTML',
     kind: 'html',
     url: (id, port) => `http://site-${id}.localhost:${port}/app?${id}`,
     doneWhen: 'done',
