@@ -8,11 +8,18 @@ export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<
   });
 }
 
-/** Stops waiting after a time, with the error that `late` makes. */
-export function withinTime<T>(work: Promise<T>, milliseconds: number, late: () => Error): Promise<T> {
+/** The same, and also after a time, with the error that `late` makes. */
+export function withinTime<T>(
+  work: Promise<T>,
+  signal: AbortSignal,
+  milliseconds: number,
+  late: () => Error,
+): Promise<T> {
   return new Promise((resolve, reject) => {
     // An answer that came while this process was busy is read before the timer counts.
     const timer = setTimeout(() => setImmediate(() => setImmediate(() => reject(late()))), milliseconds);
-    work.then(resolve, reject).finally(() => clearTimeout(timer));
+    untilAborted(work, signal)
+      .then(resolve, reject)
+      .finally(() => clearTimeout(timer));
   });
 }

@@ -1,13 +1,6 @@
-import { readFileSync } from 'node:fs';
-import { listProcesses } from '../../worker/chrome/processes.ts';
+import { listProcesses, readProc } from '../../worker/chrome/processes.ts';
 
-function read(pid, file) {
-  try {
-    return readFileSync(`/proc/${pid}/${file}`, 'utf8');
-  } catch {
-    return '';
-  }
-}
+const read = (pid, file) => readProc(pid, file) ?? '';
 
 export function treeOf(root) {
   const all = listProcesses().map((pid) => ({

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { formatDuration } from '../../api/duration.ts';
 import { RenderError } from '../../api/errors.ts';
-import { untilAborted, withinTime } from '../abort.ts';
+import { withinTime } from '../abort.ts';
 import { type ChromeProcess, type ChromeSettings, startChrome } from './chrome-process.ts';
 import { isRenderer, kill } from './processes.ts';
 import { CDPSessionEvent, type Connection, type Protocol } from './protocol.ts';
@@ -69,7 +69,7 @@ export class Browser {
     ]);
     try {
       const late = (): Error => new Error(`It gave no answer in ${formatDuration(timeout)}.`);
-      [{ userAgent: browser.userAgent }] = await withinTime(untilAborted(greeting, signal), timeout, late);
+      [{ userAgent: browser.userAgent }] = await withinTime(greeting, signal, timeout, late);
       return browser;
     } catch (error) {
       throw launchFailure(await browser.close(), error as Error);

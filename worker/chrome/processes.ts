@@ -9,7 +9,7 @@ export interface ProcessUsage {
   stopped: boolean;
 }
 
-function read(pid: number, file: string): string | undefined {
+export function readProc(pid: number, file: string): string | undefined {
   try {
     return readFileSync(`/proc/${pid}/${file}`, 'utf8');
   } catch {
@@ -22,7 +22,7 @@ export function listProcesses(): number[] {
 }
 
 export function commandLine(pid: number): string | undefined {
-  return read(pid, 'cmdline');
+  return readProc(pid, 'cmdline');
 }
 
 export function isRenderer(pid: number): boolean {
@@ -31,7 +31,7 @@ export function isRenderer(pid: number): boolean {
 
 /** The start time tells a process from a later one with the same id. A zombie counts as gone. */
 export function identify(pid: number): { group: number; startTime: string } | undefined {
-  const stat = read(pid, 'stat');
+  const stat = readProc(pid, 'stat');
   // The name before these fields may itself hold spaces and brackets.
   const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
   if (!fields || fields[0] === 'Z') return undefined;
@@ -39,7 +39,7 @@ export function identify(pid: number): { group: number; startTime: string } | un
 }
 
 export function usageOf(pid: number): ProcessUsage | undefined {
-  const status = read(pid, 'status');
+  const status = readProc(pid, 'status');
   if (!status) return undefined;
   let kibibytes = 0;
   for (const [, amount] of status.matchAll(/^Rss(?:Anon|Shmem):\s+(\d+)/gm)) kibibytes += Number(amount);

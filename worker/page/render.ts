@@ -3,7 +3,7 @@ import { addAbortListener } from 'node:events';
 import { RenderError } from '../../api/errors.ts';
 import type { RenderReport, RenderResult } from '../../api/render/result.ts';
 import type { RenderJob } from '../../server/slots.ts';
-import { untilAborted, withinTime } from '../abort.ts';
+import { withinTime } from '../abort.ts';
 import { EMPTY_HTML } from '../capture/html.ts';
 import { prepareTemplates } from '../capture/templates.ts';
 import { forget } from '../chrome/protocol.ts';
@@ -63,8 +63,7 @@ async function loadAndCapture(visit: Visit, plan: Plan, timeout: number, deadlin
     const urls = open.slice(0, 20).map(({ url }) => visit.describe(url));
     return timeoutError(timeout, visit.awaiting ? [...urls, visit.awaiting] : urls, open.some(isData));
   };
-  const step = <T>(work: Promise<T>, time: number): Promise<T> =>
-    withinTime(untilAborted(work, visit.failed), time, late);
+  const step = <T>(work: Promise<T>, time: number): Promise<T> => withinTime(work, visit.failed, time, late);
 
   const start = performance.now();
   let timedOut = false;
@@ -90,8 +89,8 @@ async function explain(error: unknown, visit: Visit): Promise<unknown> {
   const { tab, failedRequests } = visit;
   if (error instanceof RenderError && error.code === 'client_closed') return error;
   // A command fails a moment before Chrome reports the crash that was the cause, so that is looked at afterwards.
-  const reading = untilAborted(readConsoleErrors(tab.session), tab.ended);
-  const errors = await withinTime(reading, CONSOLE_TIME, () => new Error('No answer')).catch(() => []);
+  const reading = readConsoleErrors(tab.session);
+  const errors = await withinTime(reading, tab.ended, CONSOLE_TIME, () => new Error('No answer')).catch(() => []);
   if (tab.ended.aborted) return tab.ended.reason;
   if (!(error instanceof RenderError)) return error;
   if (errors.length > 0) error.facts.consoleErrors = errors.map(({ text }) => visit.redact(text));
@@ -103,9 +102,7 @@ export async function renderInTab(tab: Tab, job: RenderJob, blockTrackers: boole
   const { request, timeout, signal } = job;
   const deadline = performance.now() + timeout;
   const plan = await planFor(request);
-  await withinTime(untilAborted(setStage(tab, plan.stage), tab.ended), timeout, () =>
-    timeoutError(timeout, ['the tab']),
-  );
+  await withinTime(setStage(tab, plan.stage), tab.ended, timeout, () => timeoutError(timeout, ['the tab']));
 
   using visit = new Visit(tab, request, request.options.block.trackers ?? blockTrackers);
   for (const end of [signal, tab.ended]) visit.subscriptions.use(addAbortListener(end, () => visit.fail(end.reason)));

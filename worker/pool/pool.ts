@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { PoolSpec } from '../../api/pool/spec.ts';
 import type { Logger } from '../../server/log.ts';
 import type { LocalSlots, RenderJob, SlotLease } from '../../server/slots.ts';
-import { untilAborted, withinTime } from '../abort.ts';
+import { withinTime } from '../abort.ts';
 import { Browser } from '../chrome/browser.ts';
 import type { ChromeSettings } from '../chrome/chrome-process.ts';
 import { forget } from '../chrome/protocol.ts';
@@ -195,11 +195,7 @@ export class Pool implements LocalSlots {
     using _hold = generation.hold();
     using tab = await this.#care.open(generation.browser, false);
     const late = (): Error => new Error('It took too long.');
-    return await withinTime(
-      untilAborted(storesThatLeak(tab), tab.ended),
-      this.#options.spec.browser.launchTimeout,
-      late,
-    );
+    return await withinTime(storesThatLeak(tab), tab.ended, this.#options.spec.browser.launchTimeout, late);
   }
 
   #tick(now: number): void {

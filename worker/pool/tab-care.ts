@@ -2,7 +2,7 @@
 import type { Counter } from 'prom-client';
 import type { PoolSpec } from '../../api/pool/spec.ts';
 import type { RenderJob } from '../../server/slots.ts';
-import { untilAborted, withinTime } from '../abort.ts';
+import { withinTime } from '../abort.ts';
 import type { Browser } from '../chrome/browser.ts';
 import { evaluateSource } from '../chrome/evaluate.ts';
 import type { EgressGuard } from '../egress/guard.ts';
@@ -89,7 +89,7 @@ export class TabCare {
 }
 
 function within<T>(tab: Tab, time: number, work: Promise<T>): Promise<T> {
-  return withinTime(untilAborted(work, tab.ended), time, () => new Error('The tab did not answer in time.'));
+  return withinTime(work, tab.ended, time, () => new Error('The tab did not answer in time.'));
 }
 
 async function addsUp(tab: Tab): Promise<void> {
