@@ -16,3 +16,6 @@ export const LIMITS = {
   fetchedBytes: 1024 * MiB,
   outputBytes: 512 * MiB,
 } as const;
+
+/** How long a gateway holds renders for a pool with no worker: enough to add a node, and for it to pull the image. */
+export const WAKE_TIME = 180_000;

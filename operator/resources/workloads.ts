@@ -1,4 +1,5 @@
 // What is particular to the pods of workers, and to those of gateways.
+import { WAKE_TIME } from '../../api/limits.ts';
 import type { PodSettings } from '../../api/pool/pod-settings.ts';
 import { ENV, MOUNTS } from '../../api/pool/pods.ts';
 import { formatAmount, formatMemory, MiB, parseQuantity } from '../../api/pool/quantity.ts';
@@ -46,7 +47,7 @@ export function gateways(pool: Pool): Workload {
     resources: overridden(GATEWAY_RESOURCES, gateway.resources),
     seccompProfile: gateway.seccompProfile ?? { type: 'RuntimeDefault' },
     serviceAccountName: nameOf(pool, 'gateway'),
-    drainTime: queue.maxWait + render.maxTimeout,
+    drainTime: WAKE_TIME + queue.maxWait + render.maxTimeout,
   };
 }
 

@@ -92,7 +92,7 @@ test.each<[WrittenPoolSpec, Settings['sandbox'], string, string | undefined]>([
 
 test('the grace period covers preStop and the longest render, and for a gateway the longest wait too', () => {
   const { worker, gateway } = build({ render: { maxTimeout: '10m' }, queue: { maxWait: '1m' } });
-  expect([worker, gateway].map(({ pod }) => pod.terminationGracePeriodSeconds)).toEqual([620, 680]);
+  expect([worker, gateway].map(({ pod }) => pod.terminationGracePeriodSeconds)).toEqual([620, 860]);
 });
 
 describe("users' settings", () => {
