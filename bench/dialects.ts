@@ -1,7 +1,7 @@
 // The same renders through the native API and through each dialect, in interleaved rounds.
 import { request } from 'undici';
 import { bodyOf, fieldsOf, renderpool } from './renders/contenders.ts';
-import { compare, printTable } from './renders/measure.ts';
+import { compare, printResults } from './renders/measure.ts';
 import { startBenchOrigin, WORK } from './renders/work.ts';
 
 const BOUNDARY = 'renderpool-bench';
@@ -44,6 +44,6 @@ for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys
   const dialect = DIALECTS[name];
   const contenders = { 'renderpool, native': renderpool(), [`renderpool, ${dialect.name}`]: speaking(dialect) };
   const results = await compare(WORK[name], contenders, origin.port, { rounds: 5, seconds: 1 });
-  printTable(WORK[name].title, results);
+  printResults(WORK[name].title, results);
   console.log(`\n${(results[1].rate / results[0].rate).toFixed(2)}x the native API's renders per second.`);
 }

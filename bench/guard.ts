@@ -1,5 +1,6 @@
 // What the egress guard costs: the same loads in one Chrome, in turn through the guard and straight to the origin.
 // Every load has a new context, so it pays for its connections too. The origin is on loopback, which hides nothing.
+
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempDisposable } from 'node:fs/promises';
@@ -11,8 +12,7 @@ import { createAuthority, createCertificate } from '../test/support/certificates
 import { findChrome } from '../worker/chrome/executable.ts';
 import { EgressGuard } from '../worker/egress/guard.ts';
 import { trustCertificates } from '../worker/egress/trust.ts';
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+import { median } from './figures.ts';
 
 const authority = await createAuthority();
 const origin = fork(join(import.meta.dirname, 'guard-origin.ts'));

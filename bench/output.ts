@@ -4,12 +4,10 @@ import { startServe } from '../test/support/cli.ts';
 import { noisePng } from '../test/support/image.ts';
 import { startOrigin } from '../test/support/origin.ts';
 import { pdfInfo } from '../test/support/pdf.ts';
-import { percentile } from './renders/measure.ts';
+import { median } from './figures.ts';
 
 const MB = 1_000_000;
 const ROUNDS = 40;
-
-const median = (values) => percentile(values, 0.5);
 
 /** A server in a process of its own, so that its peak memory is its own too. */
 async function serve() {

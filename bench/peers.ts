@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { barChart } from './plot.ts';
 import { BASELINES, installPeers, PEER_CONTENDERS, renderpool } from './renders/contenders.ts';
-import { compare, printTable } from './renders/measure.ts';
+import { compare, printResults } from './renders/measure.ts';
 import { startBenchOrigin, WORK } from './renders/work.ts';
 
 const { values, positionals } = parseArgs({
@@ -25,7 +25,7 @@ const bars = [];
 for (const name of positionals.length > 0 ? positionals : Object.keys(WORK)) {
   const work = { name, ...WORK[name] };
   const results = await compare(work, contenders, origin.port, values);
-  printTable(work.title, results);
+  printResults(work.title, results);
   const [ours] = results;
   const peers = results.filter((result) => result.name in PEER_CONTENDERS);
   if (peers.length === 0) continue;

@@ -3,8 +3,8 @@
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { runSoak } from '../test/soak/soak.ts';
+import { percentile } from './figures.ts';
 import { lineChart } from './plot.ts';
-import { percentile } from './renders/measure.ts';
 import { memoryBytes } from './renders/process-tree.ts';
 
 const RENDERS_PER_FAULT = 200;

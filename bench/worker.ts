@@ -2,9 +2,10 @@
 import { FormData, request } from 'undici';
 import { poolSpec } from '../api/pool/spec.ts';
 import { AUTHORIZATION, startPod, untilSlots } from '../test/support/pods.ts';
+import { percentile } from './figures.ts';
 import { bodyOf, fieldsOf, postJson, renderpool } from './renders/contenders.ts';
 import { invoice, LOGO } from './renders/documents.ts';
-import { checkOutputs, compare, percentile, printTable, runRound } from './renders/measure.ts';
+import { checkOutputs, compare, printResults, runRound } from './renders/measure.ts';
 import { startBenchOrigin, WORK } from './renders/work.ts';
 
 const ROUNDS = { rounds: 3, seconds: 2 };
@@ -82,13 +83,13 @@ const PARTS = {
       'JSON through a gateway': throughGateway,
       'JSON, isolation: Context': renderpool({ browser: { isolation: 'Context' } }),
     };
-    printTable(WORK.invoice.title, await compare(workNamed('invoice'), inline, origin.port, ROUNDS));
+    printResults(WORK.invoice.title, await compare(workNamed('invoice'), inline, origin.port, ROUNDS));
     const byUrl = {
       JSON: renderpool(),
       GET: calledBy((url, work, id) => request(url, { query: { url: work.url(id, origin.port) } })),
       'JSON through a gateway': throughGateway,
     };
-    printTable(WORK['app-html'].title, await compare(workNamed('app-html'), byUrl, origin.port, ROUNDS));
+    printResults(WORK['app-html'].title, await compare(workNamed('app-html'), byUrl, origin.port, ROUNDS));
   },
 
   async sizing() {
@@ -107,7 +108,7 @@ const PARTS = {
     ]);
     for (const name of ['invoice', 'app-png', 'report']) {
       const work = { ...workNamed(name), clients: 8 };
-      printTable(`${work.title}, 8 clients`, await compare(work, Object.fromEntries(pools), origin.port, ROUNDS));
+      printResults(`${work.title}, 8 clients`, await compare(work, Object.fromEntries(pools), origin.port, ROUNDS));
     }
   },
 };

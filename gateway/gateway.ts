@@ -19,10 +19,7 @@ export interface Gateway {
 
 /** The same server as under `serve`, with the pool's workers in place of local browsers. */
 export async function startGateway(options: GatewayOptions): Promise<Gateway> {
-  const slots = new RemoteSlots(
-    (endpoint, listener) => new HttpLink(endpoint, listener, options),
-    options.spec.queue.reservedSlots,
-  );
+  const slots = new RemoteSlots((endpoint, listener) => new HttpLink(endpoint, listener, options));
   new Gauge({
     name: 'renderpool_gateway_slots',
     help: 'The slots of the workers that this gateway can reach.',

@@ -1,6 +1,7 @@
 import { RenderError } from '../api/errors.ts';
+import { WAKE_TIME } from '../api/limits.ts';
 import type { WorkerStatus } from '../api/status.ts';
-import { reserveOf } from '../server/admission/waiting-line.ts';
+import { combinePaces, type Pace } from '../server/admission/pace.ts';
 import type { Backend } from '../server/backend.ts';
 import type { RenderJob, SlotLease } from '../server/slots.ts';
 import type { Connect, Endpoint } from './link.ts';
@@ -20,10 +21,8 @@ export class RemoteSlots implements Backend {
   /** A gateway with no worker is ready, since a request that reaches it is what wakes the pool. */
   ready = false;
   readonly alive = true;
-  /** Enough for a cluster autoscaler to add a node, and for that node to pull the image. */
-  readonly wakeTime = 180_000;
+  readonly wakeTime = WAKE_TIME;
   readonly #connect: Connect;
-  readonly #reserved: number;
   readonly #byOrigin = new Map<string, RemoteWorker>();
   /** In an order that all gateways share. */
   #workers: RemoteWorker[] = [];
@@ -33,9 +32,8 @@ export class RemoteSlots implements Backend {
   #isTaking = false;
   #tickets = 0;
 
-  constructor(connect: Connect, reservedSlots: number) {
+  constructor(connect: Connect) {
     this.#connect = connect;
-    this.#reserved = reservedSlots;
   }
 
   get trouble(): string | undefined {
@@ -48,6 +46,10 @@ export class RemoteSlots implements Backend {
   get refusal(): RenderError | undefined {
     if (!this.#isStopped || this.capacity > 0) return undefined;
     return new RenderError('scaled_to_zero', 'The pool has spec.replicas: 0. Scale it up, or give it autoscaling.');
+  }
+
+  get pace(): Pace | undefined {
+    return combinePaces(this.#workers.flatMap(({ pace }) => pace ?? []));
   }
 
   /** This gateway's renders, by the pod that runs them. */
@@ -72,10 +74,8 @@ export class RemoteSlots implements Backend {
     this.#announce();
   }
 
-  take(job: RenderJob): SlotLease | undefined {
-    const reserve = reserveOf({ capacity: this.capacity, reserved: this.#reserved });
-    // With no more than the reserve free, the queue offers a batch render only when it is owed its turn.
-    const choice = this.#choose(job.request.options.priority === 'batch' && this.free > reserve ? reserve : 0);
+  take(job: RenderJob, keep = 0): SlotLease | undefined {
+    const choice = this.#choose(keep);
     if (!choice) return undefined;
     this.#isTaking = true;
     const lease = choice.worker.take(job, ++this.#tickets, choice.keep);

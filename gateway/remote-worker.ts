@@ -35,6 +35,10 @@ export class RemoteWorker {
     });
   }
 
+  get pace(): Offer['pace'] {
+    return this.#offer?.pace;
+  }
+
   take(job: RenderJob, ticket: number, keep: number): SlotLease {
     this.lastTicket = ticket;
     this.running++;

@@ -1,6 +1,7 @@
 import type { RenderError } from '../api/errors.ts';
 import type { WorkerStatus } from '../api/status.ts';
-import type { LocalSlots } from './slots.ts';
+import type { Pace } from './admission/pace.ts';
+import type { LocalSlots, RenderJob, SlotLease } from './slots.ts';
 
 /** What a server renders on. Local browsers have none of the optional parts; a gateway's workers have all. */
 export interface Backend extends LocalSlots {
@@ -10,6 +11,10 @@ export interface Backend extends LocalSlots {
   readonly wakeTime?: number;
   /** Set while no slot is going to appear. */
   readonly refusal?: RenderError;
+  /** Of the whole pool's renders, through any gateway. */
+  readonly pace?: Pace;
+  /** `keep` slots must stay free, which only the workers can see to when several gateways share them. */
+  take(job: RenderJob, keep?: number): SlotLease | undefined;
   describeWorkers?(): Promise<WorkerStatus[]>;
 }
 

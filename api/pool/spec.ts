@@ -66,7 +66,10 @@ const queue = z.strictObject({
     .int()
     .min(0)
     .default(1)
-    .describe("Batch renders never take this many of the pool's last free slots, unless it has no others."),
+    .describe(
+      "Batch renders never take this many of the pool's last free slots, unless it has no others. " +
+        'With 0, no slot is kept free for short renders either.',
+    ),
 });
 
 const egressTargets = z

@@ -15,9 +15,3 @@ export async function timeRender(connection, fields) {
   if (statusCode !== 200) throw new Error(`A render failed: ${Buffer.from(bytes)}`);
   return performance.now() - start;
 }
-
-export function printTable(title, rows) {
-  const columns = Object.keys(rows[0]);
-  const lines = [columns, columns.map(() => '---'), ...rows.map(Object.values)];
-  console.log(`\n### ${title}\n\n${lines.map((cells) => `| ${cells.join(' | ')} |`).join('\n')}`);
-}

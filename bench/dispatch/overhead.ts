@@ -1,9 +1,9 @@
 // What a gateway adds to one render, and how many it passes: 4 KB of HTML in, 20 KB out, with logs on.
 import { Pool } from 'undici';
 import { startPod, untilSlots } from '../../test/support/pods.ts';
-import { percentile } from '../renders/measure.ts';
+import { percentile, printTable } from '../figures.ts';
 import { cpuMilliseconds } from '../renders/process-tree.ts';
-import { printTable, timeRender } from './client.ts';
+import { timeRender } from './client.ts';
 
 const FIELDS = { html: '<p>An invoice line. '.repeat(200) };
 const SPEC = { sizing: { slots: 32 } };

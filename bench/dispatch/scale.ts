@@ -2,8 +2,7 @@
 import { install } from '@sinonjs/fake-timers';
 import { modelPool } from '../../test/gateway/model-pool.ts';
 import { pick, randomGap, seededRandom } from '../../test/support/random.ts';
-import { percentile } from '../renders/measure.ts';
-import { printTable } from './client.ts';
+import { percentile, printTable } from '../figures.ts';
 
 const SLOTS = 4;
 const [WARM_UP, MEASURED] = [4000, 3000];

@@ -1,16 +1,13 @@
 // Interleaved rounds of closed-loop load, with every output checked after its round.
 import { cpus } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { percentile, printTable } from '../figures.ts';
 import { memoryBytes } from './process-tree.ts';
 import { isRight } from './work.ts';
 
 export const CLIENTS = 4;
 
 let lastId = 0;
-
-export function percentile(values, share) {
-  return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))];
-}
 
 /** Milliseconds that the machine has worked, but for this process. A tree of processes would lose those that ended. */
 function othersCpu() {
@@ -89,14 +86,16 @@ export async function compare(work, contenders, originPort, { rounds, seconds })
   return entries.map(({ name, rounds }) => summarize(name, rounds));
 }
 
-export function printTable(title, results) {
-  console.log(
-    `\n### ${title}\n\n| | Renders/s (range) | p50 ms | p99 ms | CPU ms | Peak MB | Renders/s per GB | Renders |`,
-  );
-  console.log('| --- | --- | --- | --- | --- | --- | --- | --- |');
-  for (const { name, rate, lowestRate, highestRate, p50, p99, cpu, memory, renders } of results) {
-    const range = `${rate.toFixed(1)} (${lowestRate.toFixed(1)} to ${highestRate.toFixed(1)})`;
-    const figures = [p50, p99, cpu, memory / 1e6, rate / (memory / 1e9), renders].map(Math.round);
-    console.log(`| ${[name, range, ...figures].join(' | ')} |`);
-  }
+export function printResults(title, results) {
+  const rows = results.map(({ name, rate, lowestRate, highestRate, p50, p99, cpu, memory, renders }) => ({
+    '': name,
+    'Renders/s (range)': `${rate.toFixed(1)} (${lowestRate.toFixed(1)} to ${highestRate.toFixed(1)})`,
+    'p50 ms': Math.round(p50),
+    'p99 ms': Math.round(p99),
+    'CPU ms': Math.round(cpu),
+    'Peak MB': Math.round(memory / 1e6),
+    'Renders/s per GB': Math.round(rate / (memory / 1e9)),
+    Renders: renders,
+  }));
+  printTable(title, rows);
 }

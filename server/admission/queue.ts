@@ -4,15 +4,20 @@ import type { PoolSpec } from '../../api/pool/spec.ts';
 import { type Backend, SlotTaken } from '../backend.ts';
 import type { RenderJob, SlotLease } from '../slots.ts';
 import { DrainRate } from './drain-rate.ts';
-import { type Place, WaitingLine } from './waiting-line.ts';
+import { Forecast, likenessOf } from './forecast.ts';
+import { headroomFor, type Pace, PaceMeter } from './pace.ts';
+import { type Place, type Rank, WaitingLine } from './waiting-line.ts';
 
 /** A render that waits is reported, and its deadline looked at, this often. */
 const LONG_WAIT = 2000;
 /** Renders that fill a queue before any has finished are not quick ones. */
 const SHORTEST_GUESSED_HOLD = 3000;
+/** A long render gives way for this many times its own length, and for at most this share of `maxWait`. */
+const PATIENCE = { lengths: 3, ofMaxWait: 1 / 3 };
 
 interface Waiter extends Place {
   readonly job: RenderJob;
+  readonly likeness: string;
   readonly since: number;
   readonly admit: (lease: SlotLease) => void;
   readonly refuse: (reason: unknown) => void;
@@ -30,11 +35,14 @@ export class AdmissionQueue {
   readonly line = new WaitingLine<Waiter>();
   /** The oldest first. */
   readonly running = new Set<Running>();
+  /** Of this queue's own renders. */
+  readonly paceMeter = new PaceMeter();
   readonly #rate = new DrainRate();
+  readonly #forecast = new Forecast();
   readonly #slots: Backend;
   readonly #settings: PoolSpec['queue'];
   readonly #onLongWait: (job: RenderJob, waited: number) => void;
-  #runningBatch = 0;
+  readonly #runningByRank: Record<Rank, number> = { short: 0, long: 0, batch: 0 };
   /** When the backend last went from no slots to some. */
   #slotsSince: number | undefined;
 
@@ -56,6 +64,10 @@ export class AdmissionQueue {
     return oldest ? performance.now() - oldest.since : 0;
   }
 
+  get #pace(): Pace | undefined {
+    return this.#slots.pace ?? this.paceMeter.read(performance.now());
+  }
+
   /** `since` is when the render began to wait. One that is `returning` was admitted before, and is not shed. */
   acquire(job: RenderJob, since: number, returning: boolean): Promise<SlotLease> {
     return new Promise((admit, refuse) => {
@@ -63,8 +75,7 @@ export class AdmissionQueue {
       if (this.#slots.refusal) throw this.#slots.refusal;
       const waited = performance.now() - since;
       if (returning && since + waited > this.#deadline(since)) throw this.#waitedTooLong(waited);
-      const { priority } = job.request.options;
-      const waiter: Waiter = { caller: job.caller, priority, since, job, admit, refuse, isWaiting: true };
+      const waiter: Waiter = { ...this.#placeFor(job, since), since, job, admit, refuse, isWaiting: true };
       if (returning) this.line.putBack(waiter);
       else this.line.add(waiter);
       this.#dispatch();
@@ -82,6 +93,20 @@ export class AdmissionQueue {
     return new RenderError(code, detail, { retryAfterSeconds: this.#rate.bookReturn(now, interval, roomIn) });
   }
 
+  #placeFor(job: RenderJob, since: number): Place & Pick<Waiter, 'likeness'> {
+    const { priority, waitFor } = job.request.options;
+    const likeness = likenessOf(job);
+    const expected = this.#forecast.expected(likeness) ?? waitFor.delay ?? 0;
+    const length = expected > (this.#pace?.longestShort ?? Infinity) ? 'long' : 'short';
+    const patience = Math.min(PATIENCE.lengths * expected, PATIENCE.ofMaxWait * this.#settings.maxWait);
+    return {
+      caller: job.caller,
+      rank: priority === 'batch' ? priority : length,
+      overdueAt: since + patience,
+      likeness,
+    };
+  }
+
   #onSlotsChanged(): void {
     const { capacity, refusal } = this.#slots;
     this.#slotsSince = capacity > 0 ? (this.#slotsSince ?? performance.now()) : undefined;
@@ -90,12 +115,15 @@ export class AdmissionQueue {
   }
 
   #dispatch(): void {
-    while (this.line.length > 0) {
+    while (this.line.length > 0 && this.#slots.free > 0) {
       const { capacity, free } = this.#slots;
       const reserved = this.#settings.reservedSlots;
-      const waiter = this.line.next({ capacity, free, reserved, runningBatch: this.#runningBatch });
-      const lease = waiter && this.#slots.take(waiter.job);
+      const headroom = reserved > 0 ? headroomFor(this.#pace, capacity) : 0;
+      const running = this.#runningByRank;
+      const turn = this.line.next({ now: performance.now(), capacity, free, headroom, reserved, running });
+      const lease = turn && this.#slots.take(turn.waiter.job, turn.keep);
       if (!lease) return;
+      const { waiter } = turn;
       this.line.start(waiter);
       waiter.isWaiting = false;
       waiter.stopWatching?.();
@@ -103,11 +131,10 @@ export class AdmissionQueue {
     }
   }
 
-  #track({ job, priority }: Waiter, lease: SlotLease): SlotLease {
+  #track({ job, rank, likeness }: Waiter, lease: SlotLease): SlotLease {
     const running = { job, since: performance.now() };
-    const batch = priority === 'batch' ? 1 : 0;
     this.running.add(running);
-    this.#runningBatch += batch;
+    this.#runningByRank[rank]++;
     let didRun = true;
     return {
       render: async () => {
@@ -119,15 +146,20 @@ export class AdmissionQueue {
         }
       },
       [Symbol.dispose]: () => {
-        const now = performance.now();
-        const pool = { capacity: this.#slots.capacity, backlog: this.line.length };
-        if (didRun) this.#rate.recordFinish(now, now - running.since, pool);
+        if (didRun) this.#learn(rank, likeness, performance.now() - running.since);
         this.running.delete(running);
-        this.#runningBatch -= batch;
+        this.#runningByRank[rank]--;
         lease[Symbol.dispose]();
         this.#dispatch();
       },
     };
+  }
+
+  #learn(rank: Rank, likeness: string, heldFor: number): void {
+    const now = performance.now();
+    this.#rate.recordFinish(now, heldFor, { capacity: this.#slots.capacity, backlog: this.line.length });
+    this.#forecast.record(likeness, heldFor);
+    if (rank !== 'batch') this.paceMeter.record(now, heldFor);
   }
 
   #shedExcess(newcomer: Waiter): void {
@@ -155,12 +187,18 @@ export class AdmissionQueue {
       if (untilNextLook() > 0) {
         if (waited >= LONG_WAIT / 2) this.#onLongWait(waiter.job, waited);
         timer = setTimeout(look, Math.max(0, Math.ceil(untilNextLook())));
+        // The headroom fades with no event.
+        this.#dispatch();
       } else this.#refuse(waiter, this.#waitedTooLong(waited));
     };
     let timer = setTimeout(look, Math.max(0, Math.ceil(untilNextLook())));
+    // Timers count whole milliseconds, and may fire a fraction of one early.
+    const untilOverdue = Math.max(0, waiter.overdueAt - performance.now()) + 2;
+    const overdue = waiter.rank === 'long' ? setTimeout(() => this.#dispatch(), untilOverdue) : undefined;
     signal.addEventListener('abort', onAbort);
     waiter.stopWatching = () => {
       clearTimeout(timer);
+      clearTimeout(overdue);
       signal.removeEventListener('abort', onAbort);
     };
   }

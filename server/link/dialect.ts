@@ -21,7 +21,7 @@ export const BEHIND_GATEWAY = {
 } satisfies Partial<ServerOptions>;
 
 function linkDialect(service: RenderService): Dialect {
-  const offers = new Offers(service.slots);
+  const offers = new Offers(service.slots, service.queue.paceMeter);
   service.setMaxListeners(0);
   return {
     routes: [

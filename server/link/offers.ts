@@ -1,3 +1,4 @@
+import type { PaceMeter } from '../admission/pace.ts';
 import type { LocalSlots } from '../slots.ts';
 import type { Claim, Offer } from './protocol.ts';
 
@@ -22,6 +23,7 @@ export interface Booking extends Disposable {
  */
 export class Offers {
   readonly #slots: LocalSlots;
+  readonly #paceMeter: PaceMeter;
   readonly #subscribers = new Map<string, Subscriber>();
   readonly #heldBy = new Map<string, number>();
   /** In the order in which they were refused. */
@@ -31,8 +33,9 @@ export class Offers {
   #held = 0;
   #isFlushDue = false;
 
-  constructor(slots: LocalSlots) {
+  constructor(slots: LocalSlots, paceMeter: PaceMeter) {
     this.#slots = slots;
+    this.#paceMeter = paceMeter;
     slots.onChange(() => this.#flushSoon());
   }
 
@@ -57,7 +60,8 @@ export class Offers {
     if (!subscriber) return;
     const { capacity, trouble } = this.#slots;
     const elsewhere = this.#held - (this.#heldBy.get(gateway) ?? 0);
-    subscriber.last = { capacity, free: this.#freeFor(gateway), elsewhere, seen: subscriber.seen, trouble };
+    const pace = this.#paceMeter.read(performance.now());
+    subscriber.last = { capacity, free: this.#freeFor(gateway), elsewhere, seen: subscriber.seen, trouble, pace };
     subscriber.seen = [];
     subscriber.send(subscriber.last);
   }

@@ -27,6 +27,8 @@ export const offer = z.object({
   /** This gateway's tickets, taken or refused since the last offer, that `free` now accounts for. */
   seen: z.array(z.number()),
   trouble: z.string().optional(),
+  /** Of all gateways' renders, so that one which is sent only long renders still leaves room for short ones. */
+  pace: z.object({ longestShort: z.number(), shortLoad: z.number() }).optional(),
 });
 
 export const claim = z.object({

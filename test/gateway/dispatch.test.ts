@@ -21,13 +21,28 @@ test('two gateways that are flooded with batch renders still leave the reserved 
   const { gateways, freeSlots } = modelPool({ workers: 3, slots: 2, latencies: [1, 1] });
   await pass(10);
   const freeSeen = [];
-  for (let count = 0; count < 60; count++) void gateways[count % 2].render(200 + 17 * count, 'batch');
+  for (let count = 0; count < 60; count++) void gateways[count % 2].render(200 + 17 * count, { priority: 'batch' });
   for (let count = 0; count < 40; count++) freeSeen.push(await pass(100).then(freeSlots));
   expect(freeSeen.filter((free) => free === 1).length).toBeGreaterThan(30);
   expect(freeSeen).not.toContain(0);
 });
 
-test('on any schedule, no render waits while a slot stands idle, and the gateways end up with a true count', async () => {
+test('a gateway that is sent only long renders leaves room for the short ones of another', async () => {
+  const { gateways } = modelPool({ workers: 3, slots: 4, latencies: [1, 1] });
+  await pass(10);
+  const invoices = [];
+  for (let time = 0; time < 8000; time += 20) {
+    // After two seconds to learn from, the reports come faster than all twelve slots could serve them.
+    if (time % (time < 2000 ? 500 : 80) === 0) void gateways[0].render(1000, { path: '/report' });
+    invoices.push(gateways[1].render(15, { path: '/invoice' }));
+    await pass(20);
+  }
+  await pass(2000);
+  const waits = (await Promise.all(invoices)).map(({ queueMs }) => queueMs);
+  expect(Math.max(...waits)).toBeLessThan(20);
+});
+
+test('on any schedule, no render waits while a slot that it may use stands idle, and the gateways end up with a true count', async () => {
   const arrivals = fc.array(fc.record({ gateway: fc.nat(2), takes: fc.nat(3), gap: fc.nat(10) }), {
     maxLength: 30,
     size: 'max',

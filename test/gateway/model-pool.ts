@@ -2,11 +2,12 @@
 import { poolSpec } from '../../api/pool/spec.ts';
 import { RemoteSlots } from '../../gateway/remote-slots.ts';
 import { renderInTurn } from '../../server/admission/attempts.ts';
+import { PaceMeter } from '../../server/admission/pace.ts';
 import { AdmissionQueue } from '../../server/admission/queue.ts';
 import { SlotTaken } from '../../server/backend.ts';
 import { Offers } from '../../server/link/offers.ts';
 import { HEARTBEAT } from '../../server/link/protocol.ts';
-import { StubSlots } from '../support/stub-slots.ts';
+import { requestFor, StubSlots } from '../support/stub-slots.ts';
 
 const after = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
@@ -16,15 +17,17 @@ export function modelPool({ workers: workerCount, slots: capacity, latencies, qu
   const counts = { offers: 0, bounces: 0 };
   const workers = Array.from({ length: workerCount }, (_, index) => {
     const slots = new StubSlots(capacity, (job) => after(job.takes));
-    return { name: `${index}`, origin: `${index}`, slots, offers: new Offers(slots) };
+    const paceMeter = new PaceMeter();
+    return { name: `${index}`, origin: `${index}`, slots, paceMeter, offers: new Offers(slots, paceMeter) };
   });
 
-  async function renderOn({ offers, slots }, job, claim) {
+  async function renderOn({ offers, slots, paceMeter }, job, claim) {
     using booking = offers.claim(claim);
     if (!booking) return false;
     booking.redeem();
     using lease = slots.take(job);
     await lease.render();
+    if (job.request.options.priority !== 'batch') paceMeter.record(performance.now(), job.takes);
     return true;
   }
 
@@ -47,15 +50,12 @@ export function modelPool({ workers: workerCount, slots: capacity, latencies, qu
   }
 
   const gateways = latencies.map((latency, index) => {
-    const slots = new RemoteSlots(
-      (worker, listener) => connect(worker, listener, `${index}`, latency),
-      spec.queue.reservedSlots,
-    );
+    const slots = new RemoteSlots((worker, listener) => connect(worker, listener, `${index}`, latency));
     const queue = new AdmissionQueue(slots, spec.queue, () => {});
     slots.update({ endpoints: workers, isStopped: false });
     /** Gives how long the render waited, or the code of its refusal. */
-    const render = (takes, priority = 'interactive') => {
-      const job = { caller: 'a', takes, request: { options: { priority } }, signal: new AbortController().signal };
+    const render = (takes, fields) => {
+      const job = { caller: 'a', takes, request: requestFor(fields), signal: new AbortController().signal };
       return renderInTurn(queue, job, { retries: 0 }).catch((error) => {
         if (!error.code) throw error;
         return { refusal: error.code };

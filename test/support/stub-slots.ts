@@ -7,9 +7,14 @@ export function resultOf(text, report = {}) {
   return { contentType: 'text/html; charset=utf-8', size: body.length, body, report: { ...REPORT, ...report } };
 }
 
-/** Renders a document as itself, in `waitFor.delay`. */
+/** As much of a request as the queue looks at. */
+export function requestFor({ path = '/', priority = 'interactive', waitFor = {} } = {}) {
+  return { kind: 'pdf', source: { type: 'url', url: `https://shop.test${path}` }, options: { priority, waitFor } };
+}
+
+/** Renders a document as itself, in `waitFor.delay` or in the milliseconds of its URL's `?takes=`. */
 export async function renderAsIs({ request: { source, options }, signal }) {
-  const { delay } = options.waitFor;
+  const delay = options.waitFor.delay ?? Number(URL.parse(source.url)?.searchParams.get('takes'));
   if (delay) await sleep(delay, undefined, { signal }).catch(() => signal.throwIfAborted());
   return resultOf(source.url ?? source.document);
 }

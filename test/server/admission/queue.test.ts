@@ -4,7 +4,7 @@ import { RenderError } from '../../../api/errors.ts';
 import { renderInTurn } from '../../../server/admission/attempts.ts';
 import { AdmissionQueue } from '../../../server/admission/queue.ts';
 import { SlotTaken } from '../../../server/backend.ts';
-import { resultOf, StubSlots } from '../../support/stub-slots.ts';
+import { requestFor, resultOf, StubSlots } from '../../support/stub-slots.ts';
 
 beforeEach(() => void jest.useFakeTimers());
 afterEach(() => void jest.useRealTimers());
@@ -22,9 +22,9 @@ function stage(capacity, settings = {}) {
     });
   });
   const queue = new AdmissionQueue(slots, { maxLength: 256, maxWait: 30_000, reservedSlots: 1, ...settings }, () => {});
-  function submit(id, { caller = 'a', priority = 'interactive', takes = 1000, errors = [] } = {}) {
+  function submit(id, { caller = 'a', takes = 1000, errors = [], ...fields } = {}) {
     const controller = new AbortController();
-    const job = { id, caller, takes, errors, request: { options: { priority } }, signal: controller.signal };
+    const job = { id, caller, takes, errors, request: requestFor(fields), signal: controller.signal };
     const sent = performance.now();
     const ticket = { hangUp: () => controller.abort(new RenderError('client_closed', '')) };
     const end = (outcome, more) => Object.assign(ticket, { outcome, after: performance.now() - sent, ...more });
@@ -129,6 +129,76 @@ test("callers take turns, and a full queue sheds the flood's render, not the new
   expect([count(flood, 'queue_full'), count(other, 'done')]).toEqual([15, 2]);
 });
 
+/** Teaches the queue that invoices take 20 ms and keep a slot or so busy, and that reports take 2 s. */
+async function withInvoicesAndReports(capacity, settings) {
+  const pool = stage(capacity, settings);
+  const invoice = (id, more) => pool.submit(id, { path: `/invoices/${id}-1`, takes: 20, ...more });
+  const report = (id, more) => pool.submit(id, { path: `/reports/${id}-1`, takes: 2000, ...more });
+  report('first');
+  await pass(2000);
+  for (let index = 0; index < 300; index++) await pass(20, invoice(index));
+  pool.starts.length = 0;
+  return { ...pool, invoice, report };
+}
+
+test('a render like those that were short passes those like the long ones', async () => {
+  const { invoice, report, starts } = await withInvoicesAndReports(1);
+  for (const id of ['r1', 'r2']) report(id);
+  invoice('i');
+  await pass(5000);
+  expect(starts).toEqual(['r1', 'i', 'r2']);
+});
+
+test('long renders leave room for short ones, and take it when they have waited three times their length', async () => {
+  const { invoice, report, slots } = await withInvoicesAndReports(4);
+  for (const id of [1, 2, 3]) report(id, { takes: 20_000 });
+  const last = report(4);
+  const urgent = invoice('urgent');
+  await pass(100);
+  expect([urgent.queueMs, slots.free]).toEqual([0, 1]);
+  await pass(9000);
+  expect(last.queueMs).toBeCloseTo(6000, -1);
+});
+
+test.each([
+  ['short renders have stopped coming', {}, 60_000],
+  ['reservedSlots is 0', { reservedSlots: 0 }, 0],
+])('long renders take every slot when %s', async (_, settings, pause) => {
+  const { report, slots } = await withInvoicesAndReports(4, settings);
+  await pass(pause);
+  for (const id of [1, 2, 3, 4]) report(id);
+  expect(slots.free).toBe(0);
+});
+
+test('a flood of short renders holds up a long one only for a while, and what one caller taught is not held against another', async () => {
+  const { invoice, report } = await withInvoicesAndReports(1, { maxLength: 2000 });
+  for (let index = 0; index < 1000; index++) invoice(index);
+  const ticket = report('long', { caller: 'a' });
+  const other = report('unknown', { caller: 'b' });
+  await pass(12_000);
+  expect(other.queueMs).toBeLessThan(100);
+  expect(ticket.queueMs).toBeCloseTo(6000, -2);
+});
+
+test('a flood of overdue long renders does not hold up the short ones', async () => {
+  const { invoice, report } = await withInvoicesAndReports(2);
+  for (let index = 0; index < 20; index++) report(index);
+  await pass(7900);
+  const tickets = [1, 2, 3, 4, 5].map((id) => invoice(id));
+  await pass(300);
+  expect(count(tickets, 'done')).toBe(5);
+});
+
+test('one invoice that hung does not make the next a long render', async () => {
+  const { invoice, report, starts } = await withInvoicesAndReports(1);
+  invoice('hung', { takes: 5000 });
+  await pass(5000);
+  for (const id of ['r1', 'r2']) report(id);
+  invoice('i');
+  await pass(5000);
+  expect(starts).toEqual(['hung', 'r1', 'i', 'r2']);
+});
+
 test('a render that waits only for upkeep is not refused, even with no queue at all', async () => {
   const { slots, submit } = stage(1, { maxLength: 0 });
   slots.change({ used: 1 });
@@ -177,7 +247,8 @@ const step = fc.oneof(
     arbitrary: fc.record({
       caller: fc.constantFrom('a', 'b', 'c'),
       priority: fc.constantFrom('interactive', 'batch'),
-      takes: fc.nat(3000),
+      path: fc.constantFrom('/a', '/b'),
+      takes: fc.oneof(fc.nat(50), fc.nat(3000)),
       errors: fc.array(fc.constantFrom('taken', 'browser_lost', 'worker_lost', 'timeout'), { maxLength: 3 }),
     }),
   },
@@ -210,7 +281,8 @@ test('on any schedule, no slot is exceeded, leaked or left idle, and every reque
       await takeStep(next, pool, tickets);
       expect(slots.used).toBeLessThanOrEqual(Math.max(slots.capacity, usedBefore));
       expect([queue.running.size, slots.used + queue.line.length]).toEqual([slots.used, count(tickets, undefined)]);
-      const mayStandIdle = queue.line.lengths.interactive > 0 ? 0 : limits.reservedSlots;
+      const isShortWaiting = queue.line.all().some(({ rank }) => rank === 'short');
+      const mayStandIdle = isShortWaiting ? 0 : Math.max(limits.reservedSlots, slots.capacity / 4);
       if (queue.line.length > 0) expect(slots.free).toBeLessThanOrEqual(mayStandIdle);
     }
     await pass(60_000);
