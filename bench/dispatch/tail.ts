@@ -1,5 +1,5 @@
 // Short renders among long ones, behind two gateways and behind a Service that balances connections.
-// The stubs only sleep, so all pools can take the very same arrivals at the same time.
+// The stubs only sleep, and each setup gets the very same arrivals. Run together, they would fill two cores.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Pool } from 'undici';
 import { startPod, untilSlots } from '../../test/support/pods.ts';
@@ -9,14 +9,20 @@ import { timeRender } from './client.ts';
 
 const [WORKERS, SLOTS, GATEWAYS, LOAD] = [3, 4, 2, 0.8];
 const [SHORT, LONG, LONG_SHARE] = [10, 400, 0.1];
-const [WARM_UP, SECONDS] = [5, 60];
+const [WARM_UP, SECONDS] = [5, 40];
 const MEAN_GAP = (SHORT * (1 - LONG_SHARE) + LONG * LONG_SHARE) / (WORKERS * SLOTS * LOAD);
 const SPEC = { sizing: { slots: SLOTS }, queue: { maxLength: 10_000, maxWait: '5m' } };
 
-const LONG_RENDERS = {
-  'have a path of their own': { path: 'reports' },
-  'are sent as batch': { path: 'reports', priority: 'batch' },
-  'look just like short ones': { path: 'invoices' },
+/** A queue that cannot tell long renders from short ones serves all in the order of their arrival. */
+const [OWN_PATH, ALIKE] = [{ path: 'reports' }, { path: 'invoices' }];
+
+const SETUPS = {
+  Gateways: { longRender: OWN_PATH },
+  'Per connection, in order, many clients': { longRender: ALIKE, isAlone: true },
+  'Per connection, in order, one client': { longRender: ALIKE, isAlone: true, client: 'one' },
+  'Per connection, each worker sorting its own queue': { longRender: OWN_PATH, isAlone: true },
+  'Gateways, long renders sent as batch': { longRender: { ...OWN_PATH, priority: 'batch' } },
+  'Gateways, long renders that look like short ones': { longRender: ALIKE },
 };
 
 /** As kube-proxy does, each new connection goes to a pod at random and stays there. */
@@ -43,22 +49,10 @@ async function startPool(pods, isAlone) {
 
 export async function measureTail() {
   const rows = [];
-  for (const [name, longRender] of Object.entries(LONG_RENDERS)) {
+  for (const [name, { longRender, isAlone, client = 'many' }] of Object.entries(SETUPS)) {
     await using pods = new AsyncDisposableStack();
-    const connect = async (client, isAlone) => {
-      const origins = (await startPool(pods, isAlone)).map(({ origin }) => origin);
-      return client(origins, seededRandom('connections'));
-    };
-    const clients = [await connect(CLIENTS.many), await connect(CLIENTS.many, true), await connect(CLIENTS.one, true)];
-    const [queued, ...balanced] = await Promise.all(clients.map((client) => offerLoad(client, longRender)));
-    const [many, one] = balanced.map(({ short }) => `${short} (${(short / queued.short).toFixed(1)}x)`);
-    rows.push({
-      'Long renders': name,
-      'Short p99, gateways': queued.short,
-      'Per connection, many clients': many,
-      'Per connection, one client': one,
-      'Long p99, in that order': [queued, ...balanced].map(({ long }) => long).join(', '),
-    });
+    const origins = (await startPool(pods, isAlone)).map(({ origin }) => origin);
+    rows.push({ '': name, ...(await offerLoad(CLIENTS[client](origins, seededRandom('connections')), longRender)) });
   }
   printTable('Short renders among long ones, in ms', rows);
 }
@@ -69,9 +63,10 @@ async function offerLoad(client, longRender) {
   const start = performance.now();
   const renders = [];
   for (let at = 0; at < (WARM_UP + SECONDS) * 1000; at += randomGap(MEAN_GAP, random)) {
-    if (start + at > performance.now()) await sleep(start + at - performance.now());
+    const untilDue = start + at - performance.now();
+    if (untilDue > 0) await sleep(untilDue);
     const isLong = random() < LONG_SHARE;
-    const { path, priority } = isLong ? longRender : { path: 'invoices' };
+    const { path, priority } = isLong ? longRender : ALIKE;
     // Only the stub reads the query. The queue has to learn how long a page takes.
     const url = `https://shop.test/${path}/${renders.length}?takes=${(isLong ? LONG : SHORT) * (0.5 + random())}`;
     renders.push(timeRender(client, { url, priority }).then((latency) => ({ at, isLong, latency })));
@@ -84,5 +79,5 @@ async function offerLoad(client, longRender) {
         0.99,
       ),
     );
-  return { short: p99(false), long: p99(true) };
+  return { 'Short p99': p99(false), 'Long p99': p99(true) };
 }

@@ -12,13 +12,12 @@ import { type Place, type Rank, WaitingLine } from './waiting-line.ts';
 const LONG_WAIT = 2000;
 /** Renders that fill a queue before any has finished are not quick ones. */
 const SHORTEST_GUESSED_HOLD = 3000;
-/** A long render gives way for this many times its own length, and for at most this share of `maxWait`. */
-const PATIENCE = { lengths: 3, ofMaxWait: 1 / 3 };
+/** A long render gives way to short ones for at most this share of `maxWait`. */
+const GIVING_WAY = 1 / 3;
 
 interface Waiter extends Place {
   readonly job: RenderJob;
   readonly likeness: string;
-  readonly since: number;
   readonly admit: (lease: SlotLease) => void;
   readonly refuse: (reason: unknown) => void;
   isWaiting: boolean;
@@ -75,7 +74,7 @@ export class AdmissionQueue {
       if (this.#slots.refusal) throw this.#slots.refusal;
       const waited = performance.now() - since;
       if (returning && since + waited > this.#deadline(since)) throw this.#waitedTooLong(waited);
-      const waiter: Waiter = { ...this.#placeFor(job, since), since, job, admit, refuse, isWaiting: true };
+      const waiter: Waiter = { ...this.#placeFor(job, since), job, admit, refuse, isWaiting: true };
       if (returning) this.line.putBack(waiter);
       else this.line.add(waiter);
       this.#dispatch();
@@ -98,13 +97,9 @@ export class AdmissionQueue {
     const likeness = likenessOf(job);
     const expected = this.#forecast.expected(likeness) ?? waitFor.delay ?? 0;
     const length = expected > (this.#pace?.longestShort ?? Infinity) ? 'long' : 'short';
-    const patience = Math.min(PATIENCE.lengths * expected, PATIENCE.ofMaxWait * this.#settings.maxWait);
-    return {
-      caller: job.caller,
-      rank: priority === 'batch' ? priority : length,
-      overdueAt: since + patience,
-      likeness,
-    };
+    const rank = priority === 'batch' ? priority : length;
+    const overdueAt = since + GIVING_WAY * this.#settings.maxWait;
+    return { caller: job.caller, rank, since, expected, overdueAt, likeness };
   }
 
   #onSlotsChanged(): void {

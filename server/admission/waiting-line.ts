@@ -7,6 +7,9 @@ export type Rank = 'short' | 'long' | 'batch';
 export interface Place {
   readonly caller: string;
   readonly rank: Rank;
+  readonly since: number;
+  /** How long it is expected to hold its slot. */
+  readonly expected: number;
   /** A long render gives way to short ones only until this time. */
   readonly overdueAt: number;
 }
@@ -34,6 +37,14 @@ type LowerRank = keyof typeof SHARE;
 
 const HIGHER: Record<LowerRank, Rank[]> = { long: ['short'], batch: ['short', 'long'] };
 const LOWER_RANKS = Object.keys(SHARE) as LowerRank[];
+
+/** A long render leaves one slot fewer each time that it has waited for this many times its own length. */
+const PATIENCE = 3;
+
+/** The last slot is left until it is overdue: short renders at another gateway have no other way to go first. */
+function headroomLeftBy({ since, expected }: Place, { now, headroom }: Vacancy): number {
+  return Math.max(Math.min(headroom, 1), headroom - Math.floor((now - since) / (PATIENCE * expected)));
+}
 
 export class WaitingLine<Waiter extends Place> {
   /** For each rank, one lane for each caller, in the order of their turns. */
@@ -94,7 +105,7 @@ export class WaitingLine<Waiter extends Place> {
       [this.#isOwed('long', vacancy, capacity) && overdue, 0],
       [short, 0],
       [overdue, 0],
-      [long, headroom],
+      [long, long ? headroomLeftBy(long, vacancy) : 0],
       [batch, reserve],
     ];
     for (const [waiter, keep] of inOrder) if (waiter && free > keep) return { waiter, keep };

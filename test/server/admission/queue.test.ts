@@ -149,8 +149,8 @@ test('a render like those that were short passes those like the long ones', asyn
   expect(starts).toEqual(['r1', 'i', 'r2']);
 });
 
-test('long renders leave room for short ones, and take it when they have waited three times their length', async () => {
-  const { invoice, report, slots } = await withInvoicesAndReports(4);
+test('long renders leave room for short ones, and take it when they have waited for a third of maxWait', async () => {
+  const { invoice, report, slots } = await withInvoicesAndReports(4, { maxWait: 18_000 });
   for (const id of [1, 2, 3]) report(id, { takes: 20_000 });
   const last = report(4);
   const urgent = invoice('urgent');
@@ -158,6 +158,16 @@ test('long renders leave room for short ones, and take it when they have waited 
   expect([urgent.queueMs, slots.free]).toEqual([0, 1]);
   await pass(9000);
   expect(last.queueMs).toBeCloseTo(6000, -1);
+});
+
+test('a long render leaves one slot fewer for every three times its length that it has waited', async () => {
+  const { invoice, report } = await withInvoicesAndReports(8);
+  const stream = setInterval(() => invoice('steady', { takes: 19 }), 20);
+  for (const id of [1, 2, 3, 4, 5, 6]) report(id, { takes: 20_000 });
+  const last = report(7);
+  await pass(8200);
+  clearInterval(stream);
+  expect(last.queueMs).toBeCloseTo(6000, -2);
 });
 
 test.each([
@@ -171,19 +181,19 @@ test.each([
 });
 
 test('a flood of short renders holds up a long one only for a while, and what one caller taught is not held against another', async () => {
-  const { invoice, report } = await withInvoicesAndReports(1, { maxLength: 2000 });
+  const { invoice, report } = await withInvoicesAndReports(1, { maxLength: 2000, maxWait: 24_000 });
   for (let index = 0; index < 1000; index++) invoice(index);
   const ticket = report('long', { caller: 'a' });
   const other = report('unknown', { caller: 'b' });
   await pass(12_000);
   expect(other.queueMs).toBeLessThan(100);
-  expect(ticket.queueMs).toBeCloseTo(6000, -2);
+  expect(ticket.queueMs).toBeCloseTo(8000, -2);
 });
 
 test('a flood of overdue long renders does not hold up the short ones', async () => {
   const { invoice, report } = await withInvoicesAndReports(2);
   for (let index = 0; index < 20; index++) report(index);
-  await pass(7900);
+  await pass(11_900);
   const tickets = [1, 2, 3, 4, 5].map((id) => invoice(id));
   await pass(300);
   expect(count(tickets, 'done')).toBe(5);
