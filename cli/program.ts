@@ -1,4 +1,5 @@
 // The commands and their help. Each command's code is imported only when it runs, which keeps `--help` quick.
+import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import type { RenderKind } from '../api/render/request.ts';
 import { VERSION } from '../api/version.ts';
@@ -22,6 +23,11 @@ const port = wholeNumber(0, 65_535);
 
 function commaList(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(',').flatMap((item) => item.trim() || [])];
+}
+
+/** V8 would grow its young generation by up to 50 MB, which in a worker is better left to Chrome. */
+function keepHeapSmall(): void {
+  setFlagsFromString('--semi-space-growth-factor=1');
 }
 
 function addChromeOption(command: Command): Command {
@@ -75,6 +81,7 @@ function addServeCommand(program: Command): void {
     .addOption(tokenOption('The token that callers must send'));
   addLocalOptions(command)
     .addHelpText('after', EXAMPLES.serve)
+    .hook('preAction', keepHeapSmall)
     .action(async (options) => (await import('./serve.ts')).runServe(options));
 }
 
@@ -98,6 +105,7 @@ function addClusterCommands(program: Command): void {
     .action(async () => (await import('./gateway.ts')).runGateway());
   addChromeOption(program.command('worker'))
     .description("Run a pool's browsers; the operator starts these")
+    .hook('preAction', keepHeapSmall)
     .action(async (options) => (await import('./worker.ts')).runWorker(options));
 }
 

@@ -14,6 +14,16 @@ const DISABLED_FEATURES = [
   // Reports are sent long after their page has gone, and their endpoints are remembered.
   'Reporting',
   'NetworkErrorLogging',
+  'DeclarativePerformanceObserver',
+  // Each of these moves work to another thread, to keep a window responsive. Here the hand-over is only a cost.
+  'BackgroundResourceFetch',
+  'NetworkServiceDedicatedThread',
+  'ScriptStreaming',
+  'ThreadedPreloadScanner',
+  // Caches for a next visit, which the scrub would empty.
+  'InlineScriptCache',
+  'InMemoryCodeCache',
+  'MemoryCacheStrongReference',
 ];
 
 const ENABLED_FEATURES = [
@@ -40,6 +50,9 @@ export function chromeFlags(folder: string, sandbox: boolean): string[] {
     // The headless shell has no site isolation unless asked.
     '--site-per-process',
     '--disable-gpu',
+    // A frame is drawn once and never scrolled, so a few wide tiles are quicker than many small ones.
+    '--default-tile-width=2048',
+    '--default-tile-height=512',
     '--block-new-web-contents',
     '--deny-permission-prompts',
     '--hide-scrollbars',

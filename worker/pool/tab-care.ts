@@ -6,9 +6,10 @@ import { withinTime } from '../abort.ts';
 import type { Browser } from '../chrome/browser.ts';
 import { evaluateSource } from '../chrome/evaluate.ts';
 import type { EgressGuard } from '../egress/guard.ts';
-import { scopeOf, usesInlineOrigin } from '../tab/route.ts';
+import { usesInlineOrigin } from '../tab/route.ts';
 import { scrub, setStage } from '../tab/scrub.ts';
 import { Tab } from '../tab/tab.ts';
+import { trimHeap } from './heap.ts';
 import { RecentScopes } from './recent-scopes.ts';
 import type { ScrubTrust } from './scrub-trust.ts';
 
@@ -55,29 +56,29 @@ export class TabCare {
 
   async afterRender(tab: Tab, job: RenderJob, succeeded: boolean): Promise<'kept' | 'discarded' | 'unhealthy'> {
     tab.inline.clear();
-    let reason = succeeded ? await this.#reasonToDiscard(tab, job) : 'failed render';
+    let reason = succeeded ? await this.#reasonToDiscard(tab) : 'failed render';
     if (reason === undefined) {
       const scrubbed = await this.#passes(tab, scrub(tab, usesInlineOrigin(job) ? 'inline' : 'blank'));
-      const healthy = scrubbed && (await this.#passes(tab, Promise.all([addsUp(tab), this.#weigh(tab)])));
-      reason = healthy ? tab.residue.doubt : 'unhealthy';
+      const healthy = scrubbed && (await this.#passes(tab, addsUp(tab)));
+      reason = healthy ? (tab.residue.doubt ?? (await this.#weigh(tab))) : 'unhealthy';
     }
     if (reason === undefined) return 'kept';
     this.discard(tab, reason);
     return reason === 'unhealthy' ? reason : 'discarded';
   }
 
-  async #reasonToDiscard(tab: Tab, job: RenderJob): Promise<string | undefined> {
+  async #reasonToDiscard(tab: Tab): Promise<string | undefined> {
     const { isolation, retireTabAfter } = this.#spec.browser;
     if (isolation === 'Context') return 'isolation';
-    if (this.#recentScopes.note(scopeOf(job)) === 'unlikely') return 'rare scope';
+    if (this.#recentScopes.note(tab.scope) === 'unlikely') return 'rare scope';
     if (tab.renders >= retireTabAfter) return 'count';
     return tab.residue.doubt ?? ((await this.#trust.holds()) ? undefined : 'scrub not trusted');
   }
 
-  async #weigh(tab: Tab): Promise<void> {
-    const heap = await tab.session.send('Runtime.getHeapUsage');
-    const used = heap.totalSize + heap.embedderHeapUsedSize + heap.backingStorageSize;
-    if (used > this.#spec.sizing.memoryPerSlot / 4) tab.residue.raise('memory');
+  async #weigh(tab: Tab): Promise<string | undefined> {
+    const trimming = trimHeap(tab.session, this.#spec.sizing.memoryPerSlot / 8);
+    const isLight = await within(tab, this.#spec.browser.healthTimeout, trimming).catch(() => false);
+    return isLight ? tab.residue.doubt : 'memory';
   }
 
   #passes(tab: Tab, work: Promise<unknown>): Promise<boolean> {

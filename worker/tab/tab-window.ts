@@ -1,5 +1,8 @@
 import { type Connection, forget } from '../chrome/protocol.ts';
 
+/** A page has the size of its viewport whatever its window's is, and what is drawn into the window is never seen. */
+export const NEW_WINDOW = { windowState: 'minimized', width: 1, height: 1 } as const;
+
 /**
  * A tab's window, which starts minimized. Chrome then draws no frames, which spares a small PDF or HTML render a third
  * of its work, so the window is shown only for a render that needs them.

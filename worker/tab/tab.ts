@@ -9,7 +9,7 @@ import { Emulation } from './emulation.ts';
 import { InlineOrigin } from './inline-origin.ts';
 import { Residue } from './residue.ts';
 import type { Stage } from './route.ts';
-import { TabWindow } from './tab-window.ts';
+import { NEW_WINDOW, TabWindow } from './tab-window.ts';
 
 /** The render that a tab is serving, as far as the tab has to know it. */
 export interface Occupant extends Pick<EgressHooks, 'isBlocked' | 'onFailure' | 'onBytes'> {
@@ -81,7 +81,7 @@ export class Tab {
     this.#own(() => forget(connection.send('Target.disposeBrowserContext', { browserContextId })));
 
     const [{ targetId }] = await Promise.all([
-      connection.send('Target.createTarget', { url: 'about:blank', browserContextId, windowState: 'minimized' }),
+      connection.send('Target.createTarget', { url: 'about:blank', browserContextId, ...NEW_WINDOW }),
       connection.send('Browser.setDownloadBehavior', { behavior: 'deny', browserContextId }),
     ]);
     this.ended.throwIfAborted();
