@@ -21,14 +21,7 @@ export function overridesFor(request: RenderRequest, browserAgent: string): Over
   const asBrowser = userAgent === browserAgent && !options.locale;
   const transparent = kind === 'screenshot' && options.transparent && options.type !== 'jpeg';
   return {
-    'Emulation.setDeviceMetricsOverride': {
-      ...viewport,
-      screenWidth: viewport.width,
-      screenHeight: viewport.height,
-      // With a position, `outerWidth` and `outerHeight` are the viewport's too.
-      positionX: 0,
-      positionY: 0,
-    },
+    'Emulation.setDeviceMetricsOverride': { ...viewport, screenWidth: viewport.width, screenHeight: viewport.height },
     'Emulation.setTouchEmulationEnabled': { enabled: viewport.mobile },
     'Emulation.setEmulatedMedia': {
       // From the start, so that fonts and images that only print styles use are loaded with the rest.

@@ -1,4 +1,5 @@
 // Decides how a render's page gets into its tab.
+import { createHash } from 'node:crypto';
 import sniffEncoding from 'html-encoding-sniffer';
 import { RenderError } from '../../api/errors.ts';
 import type { InlineSource, RenderRequest, StoredFile } from '../../api/render/request.ts';
@@ -11,6 +12,8 @@ export interface Plan {
   readonly inline?: InlineContent;
   /** HTML to write into the parked page. Without it, the tab navigates. */
   readonly html?: string;
+  /** Pages with no script and the very same assets may share a Document, which then need not fetch them again. */
+  readonly assetsDigest?: string;
 }
 
 /** Larger documents stream to Chrome over HTTP, and are never whole in this process. */
@@ -50,6 +53,17 @@ async function decode({ document, assets }: InlineSource): Promise<InlineContent
   }
 }
 
+async function digestOf(assets: InlineSource['assets']): Promise<string | undefined> {
+  const size = assets.values().reduce((sum, file) => sum + file.size, 0);
+  if (assets.size === 0 || size > LARGEST_WRITTEN) return undefined;
+  const hash = createHash('sha256');
+  for (const [name, file] of assets) {
+    hash.update(JSON.stringify([name, file.size]));
+    for await (const chunk of file.open()) hash.update(chunk);
+  }
+  return hash.digest('hex');
+}
+
 export async function planFor({ source, options }: RenderRequest): Promise<Plan> {
   if (source.type === 'url') return { stage: 'blank' };
   const inline = await decode(source);
@@ -58,9 +72,12 @@ export async function planFor({ source, options }: RenderRequest): Promise<Plan>
   if (typeof html !== 'string' || html.length > LARGEST_WRITTEN) return { stage: 'inline', inline };
   // A phone's layout keeps the zoom of the page before.
   const scriptless = !options.waitFor.expression && !options.viewport?.mobile && isScriptless(html);
-  return { stage: scriptless ? 'scriptless' : 'inline', inline, html };
+  if (!scriptless) return { stage: 'inline', inline, html };
+  // An asset that is not fetched again could not be blocked.
+  const blocks = options.block.urls.length + options.block.resourceTypes.length > 0;
+  return { stage: 'scriptless', inline, html, assetsDigest: blocks ? undefined : await digestOf(inline.assets) };
 }
 
 export function mayHavePageRule({ stage, html = '' }: Plan): boolean {
-  return stage !== 'scriptless' || /@(page|import)/i.test(html);
+  return stage !== 'scriptless' || /@(page|import)|<link/i.test(html);
 }

@@ -102,7 +102,9 @@ export async function renderInTab(tab: Tab, job: RenderJob, blockTrackers: boole
   const { request, timeout, signal } = job;
   const deadline = performance.now() + timeout;
   const plan = await planFor(request);
-  await withinTime(setStage(tab, plan.stage), tab.ended, timeout, () => timeoutError(timeout, ['the tab']));
+  await withinTime(setStage(tab, plan.stage, plan.assetsDigest), tab.ended, timeout, () =>
+    timeoutError(timeout, ['the tab']),
+  );
 
   using visit = new Visit(tab, request, request.options.block.trackers ?? blockTrackers);
   for (const end of [signal, tab.ended]) visit.subscriptions.use(addAbortListener(end, () => visit.fail(end.reason)));

@@ -49,11 +49,20 @@ export class InlineOrigin {
     this.#content = EMPTY_PAGE;
   }
 
-  serve(request: IncomingMessage, response: ServerResponse): void {
-    const path = URL.parse(request.url ?? '', this.url)?.pathname.slice(1) ?? '';
-    const { document, charset, assets } = this.#content;
+  isAsset(url: string): boolean {
+    const file = url.startsWith(this.url) ? this.#fileAt(url).file : undefined;
+    return file !== undefined && file !== this.#content.document;
+  }
+
+  #fileAt(url: string): { path: string; isDocument: boolean; file: string | StoredFile | undefined } {
+    const path = URL.parse(url, this.url)?.pathname.slice(1) ?? '';
     const isDocument = path === '' || path === 'index.html';
-    const file = isDocument ? document : findAsset(assets, path);
+    return { path, isDocument, file: isDocument ? this.#content.document : findAsset(this.#content.assets, path) };
+  }
+
+  serve(request: IncomingMessage, response: ServerResponse): void {
+    const { path, isDocument, file } = this.#fileAt(request.url ?? '');
+    const { charset } = this.#content;
     response.sendDate = false;
     response.setHeader('Cache-Control', 'no-store');
     if (file === undefined) return void response.writeHead(404).end();

@@ -18,15 +18,18 @@ function isRemembered([name, value]: [string, string]): boolean {
 export class Residue {
   readonly #unanswered = new Set<string>();
   #doubt: string | undefined;
-  /** Requests, other than for data: URLs, since the last call of `reset`. */
+  /** Requests since the last call of `reset`, other than for data: URLs and for assets that may be kept. */
   requests = 0;
+  /** The Document may remember some assets, and must show no page that has others. */
+  holdsAssets = false;
 
-  constructor(session: Session) {
+  constructor(session: Session, mayKeep: (url: string) => boolean) {
     session.on('Network.requestWillBeSent', ({ requestId, request }) => {
       if (request.url.startsWith('data:')) return;
       // Chrome answers a challenge with the login in a URL, reports no challenge, and remembers the login.
       if (URL_WITH_LOGIN.test(request.url)) this.raise('credentials');
-      this.requests++;
+      if (mayKeep(request.url)) this.holdsAssets = true;
+      else this.requests++;
       this.#unanswered.add(requestId);
     });
     session.on('Network.responseReceived', ({ requestId, response }) => {
@@ -54,6 +57,7 @@ export class Residue {
 
   reset(): void {
     this.requests = 0;
+    this.holdsAssets = false;
   }
 
   #inspect(headers: Protocol.Network.Headers): void {

@@ -15,6 +15,7 @@ const PLAIN_TAGS = new Set(
 const LIMITED_TAGS = new Map([
   ['html', /^(lang|dir|class|id|style|xmlns|data-[\w-]+)(=|$)/],
   ['body', /^(lang|dir|class|id|style|data-[\w-]+)(=|$)/],
+  ['link', /^((href|type|media|id|class)=|rel=["']?stylesheet["']?$)/],
   ['style', /^(type|media|id|class|nonce|data-[\w-]+)(=|$)/],
   [
     'meta',

@@ -21,9 +21,12 @@ async function park(tab: Tab, stage: 'blank' | 'inline'): Promise<void> {
   tab.residue.reset();
 }
 
-/** Brings a clean tab to the stage that a render needs. */
-export async function setStage(tab: Tab, stage: Stage): Promise<void> {
-  if (stage === 'blank' || stage === tab.stage) return;
+/** Brings a clean tab to the stage that a render needs. `digest` is that of the assets of a page with no script. */
+export async function setStage(tab: Tab, stage: Stage, digest?: string): Promise<void> {
+  const areRepeated = digest !== undefined && digest === tab.assets.digest;
+  tab.assets = { digest, areRepeated };
+  const holdsOtherAssets = tab.residue.holdsAssets && !areRepeated;
+  if (stage === 'blank' || (stage === tab.stage && !holdsOtherAssets)) return;
   if (tab.stage !== 'inline') {
     await park(tab, 'inline');
     await tab.session.send('Page.resetNavigationHistory');
@@ -35,7 +38,7 @@ export async function setStage(tab: Tab, stage: Stage): Promise<void> {
 /** Afterwards the tab is clean, unless its residue has a doubt. */
 export async function scrub(tab: Tab, stage: 'blank' | 'inline'): Promise<void> {
   const { session, emulation } = tab;
-  // A page that ran no script and fetched nothing has touched only its own Document.
+  // A page that ran no script and fetched nothing but its assets has touched only its own Document.
   if (tab.stage === 'scriptless' && tab.residue.requests === 0) return evaluate(session, emptyDocument);
   // With scripts off, no pagehide handler can write after the stores are cleared.
   await emulation.apply({ 'Emulation.setScriptExecutionDisabled': { value: true } });

@@ -36,6 +36,8 @@ export class Tab {
   /** Whose pages it has shown. Unset until its first render. */
   scope: string | undefined;
   stage: Stage = 'blank';
+  /** The digest of its last page's assets, and whether the page before had the same. */
+  assets: { digest?: string; areRepeated: boolean } = { areRepeated: false };
   renders = 0;
 
   constructor(browser: Browser) {
@@ -98,7 +100,7 @@ export class Tab {
 
     this.session = await connection.createSession({ targetId } as Protocol.Target.TargetInfo);
     this.emulation = new Emulation(this.session);
-    this.residue = new Residue(this.session);
+    this.residue = new Residue(this.session, (url) => this.assets.areRepeated && this.inline.isAsset(url));
     this.session.on('Page.javascriptDialogOpening', () => {
       forget(this.session.send('Page.handleJavaScriptDialog', { accept: true }));
     });

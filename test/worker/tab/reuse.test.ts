@@ -1,11 +1,16 @@
+import { execFileSync } from 'node:child_process';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { evaluateSource } from '../../../worker/chrome/evaluate.ts';
+import { identify, isRenderer, listProcesses } from '../../../worker/chrome/processes.ts';
+import { trimHeap } from '../../../worker/pool/heap.ts';
+import { scrub } from '../../../worker/tab/scrub.ts';
 import { storesThatLeak } from '../../../worker/tab/self-check.ts';
 import { startBrowser } from '../../support/browser.ts';
 import { eventually } from '../../support/eventually.ts';
 import { readImage, solidPng } from '../../support/image.ts';
 import { startOrigin } from '../../support/origin.ts';
 import { startService } from '../../support/service.ts';
+import { FONT } from '../page/studio.ts';
 
 const SURROUNDINGS = `<body><script>
   document.body.textContent = JSON.stringify([
@@ -60,18 +65,76 @@ describe('a reused tab', () => {
     expect(await discards()).toBe(before);
   });
 
-  test('shows an upload, and not the one of the same name before it', async () => {
+  const picture = (colour) => ['logo.png', solidPng(colour)];
+  const background = (colour) => ['logo.css', `p { height: 9px; margin: 0; background: rgb(${colour}) }`];
+  test.each([
+    ['an image', '<img src="logo.png">', picture],
+    ["a table's background", '<table background="logo.png" width="9" height="9"></table>', picture],
+    [
+      'a background in a style element',
+      '<style>p { height: 9px; margin: 0; background: url(logo.png) }</style><p>',
+      picture,
+    ],
+    ['a background', '<p style="height: 9px; margin: 0; background: url(logo.png)">', picture],
+    ['a style sheet', '<link rel="stylesheet" href="logo.css"><p>', background],
+    ['an imported style sheet', '<style>@import "logo.css";</style><p>', background],
+  ])('shows an upload, and not the one of the same name before it: %s', async (_name, html, file) => {
     const colourShown = async (colour) => {
       const form = new FormData();
-      form.append('files', new Blob(['<body style="margin: 0"><img src="logo.png">']), 'index.html');
-      if (colour) form.append('files', new Blob([solidPng(colour)]), 'logo.png');
+      form.append('files', new Blob([`<!doctype html><body style="margin: 0; line-height: 0">${html}`]), 'index.html');
+      if (colour) form.append('files', new Blob([file(colour)[1]]), file(colour)[0]);
       return readImage((await render('screenshot', form)).body)
         .pixel(4, 4)
         .slice(0, 3);
     };
-    expect(await colourShown([255, 0, 0])).toEqual([255, 0, 0]);
-    expect(await colourShown([0, 0, 255])).toEqual([0, 0, 255]);
-    expect(await colourShown(undefined)).not.toEqual([0, 0, 255]);
+    const [red, blue] = [
+      [255, 0, 0],
+      [0, 0, 255],
+    ];
+    // From the second of a row on, the Document keeps the upload.
+    for (const colour of [red, red, red, blue, red, blue, blue, blue])
+      expect(await colourShown(colour)).toEqual(colour);
+    expect(await colourShown(undefined)).not.toEqual(blue);
+  });
+
+  test('has not the uploaded font of the page before', async () => {
+    const html = '<style>@font-face { font-family: Own; src: url(own.ttf) }</style><p style="font-family: Own">Text';
+    const drawn = async (font) => {
+      const form = new FormData();
+      form.append('files', new Blob([html]), 'index.html');
+      if (font) form.append('files', new Blob([font]), 'own.ttf');
+      return (await render('screenshot', form)).body;
+    };
+    const plain = await drawn();
+    const own = await drawn(FONT);
+    expect(own.equals(plain)).toBe(false);
+    for (const expected of [own, own, plain]) {
+      expect((await drawn(expected === own && FONT)).equals(expected)).toBe(true);
+    }
+  });
+
+  test('that has kept some uploads still reports a missing one, and blocks one when asked to', async () => {
+    const send = (html, options = {}) => {
+      const form = new FormData();
+      form.append('files', new Blob([`<body style="margin: 0">${html}`]), 'index.html');
+      form.append('files', new Blob([solidPng([255, 0, 0])]), 'logo.png');
+      form.append('options', JSON.stringify(options));
+      return service.render('screenshot', form);
+    };
+    const page = '<img src="logo.png">';
+    for (let count = 0; count < 3; count++) await send(`${page}<img src="gone.png">`);
+    expect((await send(`${page}<img src="gone.png">`, { failOn: { missingResource: true } })).problem.code).toBe(
+      'resource_failed',
+    );
+    for (let count = 0; count < 3; count++) await send(page);
+    const blocked = await send(page, { block: { resourceTypes: ['image'] } });
+    expect(readImage(blocked.body).pixel(4, 4)).not.toEqual([255, 0, 0, 255]);
+  });
+
+  test('shows the viewport as the size of the window', async () => {
+    const html =
+      '<script>document.title = [outerWidth, outerHeight]; var outerWidth = 5; document.title += outerWidth</script>';
+    expect((await render('html', { html, viewport: { width: 333, height: 444 } })).text).toContain('<title>333,4445<');
   });
 
   const PLAIN = `<!doctype html><style>h1 { color: teal }</style><h1>Title</h1><a href="/x">Link</a>
@@ -147,6 +210,21 @@ describe('a tab of its own', () => {
   test('passes the check of the scrub on this Chrome, whose clearing of the origin "*" is not documented', async () => {
     using tab = await browser.openTab();
     expect(await storesThatLeak(tab)).toEqual([]);
+  });
+
+  test('gives back the memory of the pages that it has shown', async () => {
+    using tab = await browser.openTab();
+    await evaluateSource(tab.session, 'kept = Array.from({ length: 1e6 }, (_, index) => ({ index })), 0');
+    expect(await trimHeap(tab.session, 100e6)).toBe(false);
+    await scrub(tab, 'blank');
+    expect(await trimHeap(tab.session, 100e6)).toBe(true);
+    expect((await tab.session.send('Runtime.getHeapUsage')).usedSize).toBeLessThan(3e6);
+  });
+
+  test('runs under the scheduling policy for batch work, with its renderers', async () => {
+    using tab = await browser.openTab();
+    const renderer = listProcesses().find((pid) => identify(pid)?.group === tab.browser.pid && isRenderer(pid));
+    expect(execFileSync('chrt', ['--pid', `${renderer}`]).toString()).toContain('SCHED_BATCH');
   });
 
   test('fails that check for every store when the scrub does nothing', async () => {

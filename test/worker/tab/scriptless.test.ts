@@ -8,6 +8,7 @@ test.each([
   '<meta name="viewport" content="width=device-width, initial-scale=1">',
   '<style>p > b { color: red }</style><img src="data:image/png;base64,AAAA" alt="">',
   "<table><tr><td colspan='2'>online = yes</td></tr></table><br/>",
+  '<link rel="stylesheet" href="css/print.css" media="print">',
   '<svg viewBox="0 0 1 1"><linearGradient id="a"/><path d="M0 0"/></svg>',
 ])('%s needs no navigation', (html) => {
   expect(isScriptless(html)).toBe(true);
@@ -23,7 +24,9 @@ const ACTIVE = [
   '<img onerror\n=a()>',
   '<iframe srcdoc="x">',
   '<object data=x>',
-  '<link rel=stylesheet href=a.css>',
+  '<link rel=preconnect href=//a.test>',
+  '<link rel="stylesheet preload" href=a.css>',
+  '<link rel=stylesheet href=a.css title=a>',
   '<video src=a>',
   '<my-element>',
   '<input autofocus>',

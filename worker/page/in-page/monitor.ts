@@ -12,6 +12,7 @@ import {
   loadLazyElements,
   loadMarginFonts,
   revealSkipped,
+  seemToFillScreen,
   seemVisible,
   stayOpen,
 } from './presentation.ts';
@@ -68,6 +69,7 @@ export class Monitor {
     for (const follow of [followPromises, followEvents, followConversations]) follow(this.#work);
     keepDrawingBuffers();
     seemVisible();
+    seemToFillScreen();
     stayOpen();
     afterCall(Element.prototype, ['attachShadow'], (root: ShadowRoot) => void this.#roots.push(root));
   }

@@ -78,6 +78,17 @@ export function seemVisible(): void {
   });
 }
 
+/** The real window is one pixel across. The screen has the size of the viewport. */
+export function seemToFillScreen(): void {
+  for (const [name, side] of [
+    ['outerWidth', 'width'],
+    ['outerHeight', 'height'],
+  ] as const) {
+    const { screen } = window;
+    Object.defineProperty(window, name, { get: () => screen[side] });
+  }
+}
+
 /** Pages made for printing end with `print(); close()`. Chrome would obey, as the tab has no history. */
 export function stayOpen(): void {
   window.close = () => {};
