@@ -12,6 +12,16 @@ export interface Redirect {
   headers: Record<string, string>;
 }
 
+/** As JSON. Changing them costs Chrome as much as several pauses. */
+const patternsInForce = new WeakMap<Session, string>();
+
+async function setPatterns(session: Session, patterns: Protocol.Fetch.RequestPattern[]): Promise<void> {
+  const wanted = JSON.stringify(patterns);
+  if (wanted === (patternsInForce.get(session) ?? '[]')) return;
+  patternsInForce.set(session, wanted);
+  await (patterns.length > 0 ? session.send('Fetch.enable', { patterns }) : session.send('Fetch.disable'));
+}
+
 export class Interception {
   readonly #visit: Visit;
   readonly #pageUrl: URL;
@@ -33,11 +43,14 @@ export class Interception {
   }
 
   async attach(session: Session): Promise<void> {
-    if (this.#patterns.length === 0) return;
-    const { subscriptions } = this.#visit;
-    subscriptions.on(session, 'Fetch.requestPaused', (paused) => forget(this.#answer(session, paused)));
-    subscriptions.defer(() => forget(session.send('Fetch.disable')));
-    await session.send('Fetch.enable', { patterns: this.#patterns });
+    const { subscriptions, tab, request } = this.#visit;
+    if (this.#patterns.length > 0) {
+      subscriptions.on(session, 'Fetch.requestPaused', (paused) => forget(this.#answer(session, paused)));
+    }
+    // A crawler's renders all pause the same documents, and a tab for URLs asks for none between two renders.
+    const mayStay = request.source.type === 'url' && this.#patterns.every((each) => each.resourceType === 'Document');
+    if (!mayStay || session !== tab.session) subscriptions.defer(() => forget(setPatterns(session, [])));
+    await setPatterns(session, this.#patterns);
   }
 
   #choosePatterns(): Protocol.Fetch.RequestPattern[] {

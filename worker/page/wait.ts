@@ -8,6 +8,8 @@ import type { Visit } from './visit.ts';
 
 const NETWORK_IDLE_TIME = 500;
 const POLL_INTERVAL = 20;
+/** Such as `window.status === 'ready'`. Any other expression may start something, or be a promise. */
+const COMPARISON = /^[\w.]+ *[!=]==? *(\w+|'\w*'|"\w*")$/;
 
 async function networkIdle(visit: Visit, allowed: number): Promise<void> {
   const { frame, requests } = visit;
@@ -39,8 +41,11 @@ const WAITS: Readonly<Record<CommonOptions['waitUntil'], (visit: Visit) => Promi
   networkidle2: (visit) => networkIdle(visit, 2),
 };
 
-/** Polled from here, so that it lasts through navigations and works with the page's scripts off. */
-async function untilTruthy(visit: Visit, field: string, source: string): Promise<void> {
+/**
+ * Polled from here, so that it lasts through navigations and works with the page's scripts off.
+ * Says whether it had to wait.
+ */
+async function untilTruthy(visit: Visit, field: string, source: string): Promise<boolean> {
   visit.awaiting = field;
   const check = (): Promise<unknown> =>
     evaluateSource(visit.tab.session, source).catch((error) => {
@@ -50,10 +55,13 @@ async function untilTruthy(visit: Visit, field: string, source: string): Promise
     });
   // What the caller waits for is not on an error page, which only gets this far if it is to be captured.
   const isErrorPage = (): boolean => (visit.requests.page?.response?.status ?? 200) >= 400;
+  let hasWaited = false;
   while (!isErrorPage() && !(await check())) {
+    hasWaited = true;
     visit.show();
     await sleep(POLL_INTERVAL, undefined, { signal: visit.failed });
   }
+  return hasWaited;
 }
 
 export async function waitForPage(visit: Visit): Promise<void> {
@@ -61,10 +69,12 @@ export async function waitForPage(visit: Visit): Promise<void> {
   if (waitUntil !== 'settled') visit.awaiting = waitUntil;
   await WAITS[waitUntil](visit);
   const { selector, expression, delay } = waitFor;
-  if (selector) await untilTruthy(visit, 'waitFor.selector', callSource(hasMatch, selector));
+  const { started } = visit.requests;
+  let mayHaveChanged = Boolean(delay || (expression && !COMPARISON.test(expression)));
+  if (selector && (await untilTruthy(visit, 'waitFor.selector', callSource(hasMatch, selector)))) mayHaveChanged = true;
   if (expression) {
     const source = `(async () => (${holds})(${expression.replace(/[\s;]+$/, '')}\n))()`;
-    await untilTruthy(visit, 'waitFor.expression', source);
+    if (await untilTruthy(visit, 'waitFor.expression', source)) mayHaveChanged = true;
   }
   if (delay) {
     visit.awaiting = 'waitFor.delay';
@@ -72,5 +82,5 @@ export async function waitForPage(visit: Visit): Promise<void> {
     await sleep(delay, undefined, { signal: visit.failed });
   }
   // What was waited for may have brought images and fonts of its own.
-  if (waitUntil === 'settled' && (selector || expression || delay)) await settled(visit);
+  if (waitUntil === 'settled' && (mayHaveChanged || visit.requests.started > started)) await settled(visit);
 }
