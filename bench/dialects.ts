@@ -37,13 +37,29 @@ function speaking(dialect) {
   };
 }
 
+/** prerender's protocol asks more of a render than the native API's defaults do. */
+const AS_PRERENDER = {
+  prerender: true,
+  followRedirects: false,
+  stripScripts: true,
+  waitFor: { expression: 'window.prerenderReady !== false' },
+};
+
+const nativeAsPrerender = (base, _work, fields) =>
+  request(`${base}/v1/html`, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify({ ...fields, ...AS_PRERENDER }),
+  });
+
 const DIALECTS = { invoice: gotenberg, card: gotenberg, article: gotenberg, 'app-html': prerender };
 
 await using origin = await startBenchOrigin();
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(DIALECTS)) {
   const dialect = DIALECTS[name];
   const contenders = { 'renderpool, native': renderpool(), [`renderpool, ${dialect.name}`]: speaking(dialect) };
-  const results = await compare(WORK[name], contenders, origin.port, { rounds: 5, seconds: 1 });
+  if (dialect === prerender) contenders["renderpool, native with prerender's options"] = speaking(nativeAsPrerender);
+  const results = await compare(WORK[name], contenders, origin.port, { rounds: 9, seconds: 2 });
   printResults(WORK[name].title, results);
   console.log(`\n${(results[1].rate / results[0].rate).toFixed(2)}x the native API's renders per second.`);
 }

@@ -9,8 +9,8 @@ import { startBenchOrigin, WORK } from './renders/work.ts';
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    rounds: { type: 'string', default: '3' },
-    seconds: { type: 'string', default: '2' },
+    rounds: { type: 'string', default: '5' },
+    seconds: { type: 'string', default: '2.5' },
     only: { type: 'string', default: '' },
     chart: { type: 'string' },
   },
@@ -24,7 +24,7 @@ const bars = [];
 
 for (const name of positionals.length > 0 ? positionals : Object.keys(WORK)) {
   const work = { name, ...WORK[name] };
-  const results = await compare(work, contenders, origin.port, values);
+  const results = await compare(work, contenders, origin.port, { ...values, pastRetirement: true });
   printResults(work.title, results);
   const [ours] = results;
   const peers = results.filter((result) => result.name in PEER_CONTENDERS);

@@ -8,8 +8,14 @@ import { invoice, LOGO } from './renders/documents.ts';
 import { checkOutputs, compare, printResults, runRound } from './renders/measure.ts';
 import { startBenchOrigin, WORK } from './renders/work.ts';
 
-const ROUNDS = { rounds: 3, seconds: 2 };
-const workNamed = (name) => ({ name, ...WORK[name] });
+const ROUNDS = { rounds: 5, seconds: 2 };
+/** On loopback a render never waits, and slots past one a core gain nothing. A real origin takes its time. */
+const DISTANT = {
+  ...WORK['app-html'],
+  title: 'App on an origin that takes 100 ms, URL to HTML',
+  url: (id, port) => `http://127.0.0.1:${port}/distant?${id}`,
+};
+const workNamed = (name) => ({ name, ...{ ...WORK, distant: DISTANT }[name] });
 
 await using origin = await startBenchOrigin();
 
@@ -96,6 +102,7 @@ const PARTS = {
     const shapes = [
       [1, 1],
       [2, 2],
+      [3, 3],
       [4, 4],
       [4, 2],
       [4, 1],
@@ -106,7 +113,7 @@ const PARTS = {
       `slots: ${slots}, tabsPerBrowser: ${tabsPerBrowser}`,
       renderpool({ sizing: { slots }, browser: { tabsPerBrowser } }),
     ]);
-    for (const name of ['invoice', 'app-png', 'report']) {
+    for (const name of ['invoice', 'app-png', 'distant']) {
       const work = { ...workNamed(name), clients: 8 };
       printResults(`${work.title}, 8 clients`, await compare(work, Object.fromEntries(pools), origin.port, ROUNDS));
     }

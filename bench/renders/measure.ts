@@ -1,11 +1,14 @@
 // Interleaved rounds of closed-loop load, with every output checked after its round.
 import { cpus } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { poolSpec } from '../../api/pool/spec.ts';
 import { percentile, printTable } from '../figures.ts';
 import { memoryBytes } from './process-tree.ts';
 import { isRight } from './work.ts';
 
 export const CLIENTS = 4;
+
+const RENDERS_TO_RETIREMENT = CLIENTS * poolSpec.parse({}).browser.retireTabAfter;
 
 let lastId = 0;
 
@@ -66,19 +69,23 @@ function summarize(name, rounds) {
   };
 }
 
-/** Each contender gets a new process for each work, a round to warm up, and then its turn in every round. */
-export async function compare(work, contenders, originPort, { rounds, seconds }) {
+/**
+ * Each contender gets a new process for each work, a round to warm up, and then its turn in every round.
+ * With `pastRetirement`, renderpool's rounds are long enough for each of its tabs to be retired.
+ */
+export async function compare(work, contenders, originPort, { rounds, seconds, pastRetirement }) {
   await using running = new AsyncDisposableStack();
   const entries = [];
   for (const [name, start] of Object.entries(contenders)) {
     const server = running.use(await start(originPort, work.clients ?? CLIENTS));
-    await runRound(server, work, 1.5);
-    entries.push({ name, server, rounds: [] });
+    const { rate } = await runRound(server, work, seconds);
+    const isStretched = pastRetirement && name === 'renderpool' && !work.keepsNoTab && !work.pause;
+    const length = Math.max(seconds, isStretched ? RENDERS_TO_RETIREMENT / rounds / rate : 0);
+    entries.push({ name, server, length, rounds: [] });
   }
   for (let round = 0; round < rounds; round++) {
     for (const entry of round % 2 ? entries.toReversed() : entries) {
-      // Ours runs for longer, so that its rounds go past the retirement of every tab.
-      const result = await runRound(entry.server, work, entry.name.startsWith('renderpool') ? seconds * 2 : seconds);
+      const result = await runRound(entry.server, work, entry.length);
       checkOutputs(entry.name, work, result);
       entry.rounds.push(result);
     }

@@ -19,8 +19,9 @@ export const WORK = {
     kind: 'html',
     url: (id, port) => `http://site-${id}.localhost:${port}/app?${id}`,
     doneWhen: 'done',
+    keepsNoTab: true,
   },
-  report: { title: '2,000-row report, HTML to PDF', kind: 'pdf', html: report },
+  report: { title: '2,000-row report, HTML to PDF', kind: 'pdf', html: report, keepsNoTab: true },
   gradient: {
     title: 'Card on a gradient, HTML to PNG',
     ...CARD,
@@ -46,6 +47,7 @@ export function startBenchOrigin() {
     reply(make(Number(request.url.split('?')[1])), { type })(request, response);
   return startOrigin({
     '/app': APP.page,
+    '/distant': reply(APP.page, { delay: 100 }),
     '/app.css': cached(APP.style, 'text/css'),
     '/app.js': cached(APP.script, 'text/javascript'),
     '/photo.png': cached(picture(600, 300), 'image/png'),
