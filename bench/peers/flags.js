@@ -3,6 +3,7 @@ const DISABLED_FEATURES = [
   'BackForwardCache',
   'SpareRendererForSitePerProcess',
   'DeclarativePerformanceObserver',
+  'CacheSharingForPervasiveResources',
   'BackgroundResourceFetch',
   'NetworkServiceDedicatedThread',
   'ScriptStreaming',

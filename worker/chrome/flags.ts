@@ -21,6 +21,7 @@ const DISABLED_FEATURES = [
   'ScriptStreaming',
   'ThreadedPreloadScanner',
   // Caches for a next visit, which the scrub would empty.
+  'CacheSharingForPervasiveResources',
   'InlineScriptCache',
   'InMemoryCodeCache',
   'MemoryCacheStrongReference',

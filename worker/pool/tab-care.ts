@@ -56,12 +56,7 @@ export class TabCare {
 
   async afterRender(tab: Tab, job: RenderJob, succeeded: boolean): Promise<'kept' | 'discarded' | 'unhealthy'> {
     tab.inline.clear();
-    let reason = succeeded ? await this.#reasonToDiscard(tab) : 'failed render';
-    if (reason === undefined) {
-      const scrubbed = await this.#passes(tab, scrub(tab, usesInlineOrigin(job) ? 'inline' : 'blank'));
-      const healthy = scrubbed && (await this.#passes(tab, addsUp(tab)));
-      reason = healthy ? (tab.residue.doubt ?? (await this.#weigh(tab))) : 'unhealthy';
-    }
+    const reason = succeeded ? ((await this.#reasonToDiscard(tab)) ?? (await this.#clean(tab, job))) : 'failed render';
     if (reason === undefined) return 'kept';
     this.discard(tab, reason);
     return reason === 'unhealthy' ? reason : 'discarded';
@@ -75,10 +70,16 @@ export class TabCare {
     return tab.residue.doubt ?? ((await this.#trust.holds()) ? undefined : 'scrub not trusted');
   }
 
-  async #weigh(tab: Tab): Promise<string | undefined> {
-    const trimming = trimHeap(tab.session, this.#spec.sizing.memoryPerSlot / 8);
-    const isLight = await within(tab, this.#spec.browser.healthTimeout, trimming).catch(() => false);
-    return isLight ? tab.residue.doubt : 'memory';
+  /** Gives a reason to discard the tab all the same, if there is one. */
+  async #clean(tab: Tab, job: RenderJob): Promise<string | undefined> {
+    if (!(await this.#passes(tab, scrub(tab, usesInlineOrigin(job) ? 'inline' : 'blank')))) return 'unhealthy';
+    const { browser, sizing } = this.#spec;
+    const [isHealthy, isLight] = await Promise.all([
+      this.#passes(tab, addsUp(tab)),
+      within(tab, browser.healthTimeout, trimHeap(tab.session, sizing.memoryPerSlot / 8)).catch(() => false),
+    ]);
+    if (!isHealthy) return 'unhealthy';
+    return tab.residue.doubt ?? (isLight ? undefined : 'memory');
   }
 
   #passes(tab: Tab, work: Promise<unknown>): Promise<boolean> {
