@@ -46,7 +46,9 @@ const commonOptions = {
   onTimeout: anyCaseEnum(['fail', 'capture'])
     .default('fail')
     .describe('`capture` answers with the page as it is at the deadline, and sets `X-Render-Timed-Out`.'),
-  priority: anyCaseEnum(['interactive', 'batch']).default('interactive').describe('Interactive renders go first.'),
+  priority: anyCaseEnum(['interactive', 'batch'])
+    .default('interactive')
+    .describe('Interactive renders go first, and among them those that are known to be short.'),
   block: z
     .strictObject({
       resourceTypes: list(anyCaseEnum(RESOURCE_TYPES))

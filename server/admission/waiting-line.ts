@@ -93,9 +93,9 @@ export class WaitingLine<Waiter extends Place> {
 
   /** The waiter that may have a free slot now, if any. */
   next(vacancy: Vacancy): Turn<Waiter> | undefined {
-    const { now, capacity, free, headroom, reserved } = vacancy;
-    // Batch may always have one slot of the pool.
-    const reserve = Math.max(0, Math.min(Math.max(reserved, headroom), capacity - 1));
+    const { now, capacity, free, headroom, reserved, running } = vacancy;
+    // Batch may always have one slot of the pool, and the headroom never keeps it from its first.
+    const reserve = Math.max(0, Math.min(Math.max(reserved, running.batch > 0 ? headroom : 0), capacity - 1));
     const overdue = this.#heads('long').find(({ overdueAt }) => overdueAt <= now);
     const [short] = this.#heads('short');
     const [long] = this.#heads('long');

@@ -42,6 +42,22 @@ test('a gateway that is sent only long renders leaves room for the short ones of
   expect(Math.max(...waits)).toBeLessThan(20);
 });
 
+test("a gateway's batch render is not starved by the room that is kept for another's short ones", async () => {
+  const { gateways } = modelPool({ workers: 3, slots: 4, latencies: [1, 1] });
+  await pass(10);
+  let isOver = false;
+  const client = async () => {
+    while (!isOver) await gateways[1].render(50, { path: '/invoice' });
+  };
+  for (let count = 0; count < 10; count++) void client();
+  await pass(3000);
+  const batch = gateways[0].render(100, { priority: 'batch' });
+  await pass(500);
+  isOver = true;
+  await pass(500);
+  expect((await batch).queueMs).toBeLessThan(100);
+});
+
 test('on any schedule, no render waits while a slot that it may use stands idle, and the gateways end up with a true count', async () => {
   const arrivals = fc.array(fc.record({ gateway: fc.nat(2), takes: fc.nat(3), gap: fc.nat(10) }), {
     maxLength: 30,

@@ -31,11 +31,17 @@ const EVERY_OVERRIDE = {
   block: { resourceTypes: ['script'] },
 };
 
+const ROUTES = {
+  '/': SURROUNDINGS,
+  '/moved': (_, response) => response.writeHead(302, { location: '/mark' }).end(),
+  '/mark': (request, response) => response.end(request.headers['x-prerender'] ? 'marked' : 'plain'),
+};
+
 let service;
 let origin;
 
 beforeAll(async () => {
-  [service, origin] = await Promise.all([startService({ sizing: { slots: 1 } }), startOrigin({ '/': SURROUNDINGS })]);
+  [service, origin] = await Promise.all([startService({ sizing: { slots: 1 } }), startOrigin(ROUTES)]);
 });
 afterAll(() => Promise.all([service.close(), origin.close()]));
 
@@ -129,6 +135,22 @@ describe('a reused tab', () => {
     for (let count = 0; count < 3; count++) await send(page);
     const blocked = await send(page, { block: { resourceTypes: ['image'] } });
     expect(readImage(blocked.body).pixel(4, 4)).not.toEqual([255, 0, 0, 255]);
+  });
+
+  test('marks a request and stops at a redirect only for the renders that ask it to', async () => {
+    const crawl = { prerender: true, followRedirects: false };
+    const seen = async (fields) => {
+      const { text } = await render('html', { url: `${origin.url}/moved`, ...fields });
+      return [text.includes('marked'), text.includes('plain')];
+    };
+    await seen(crawl);
+    await seen(crawl);
+    const before = await discards();
+    expect(await seen({})).toEqual([false, true]);
+    expect(await seen({ prerender: true })).toEqual([true, false]);
+    expect(await seen({ prerender: true })).toEqual([true, false]);
+    expect(await seen({})).toEqual([false, true]);
+    expect(await discards()).toBe(before);
   });
 
   test('shows the viewport as the size of the window', async () => {
