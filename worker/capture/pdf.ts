@@ -2,9 +2,9 @@ import { RenderError } from '../../api/errors.ts';
 import { PIXELS_PER_INCH } from '../../api/render/length.ts';
 import type { PdfOptions } from '../../api/render/options.ts';
 import { evaluate, evaluateSource } from '../chrome/evaluate.ts';
-import { forget, type Protocol, type Session } from '../chrome/protocol.ts';
+import type { Protocol, Session } from '../chrome/protocol.ts';
 import type { Tab } from '../tab/tab.ts';
-import { adoptStyles, dropAdoptedStyles, mergePageRules, type PageRule, pageRules } from './in-page/page-rule.ts';
+import { adoptStyles, mergePageRules, type PageRule, pageRules } from './in-page/page-rule.ts';
 import { collectOutput, type Output, wholeOutput } from './output.ts';
 import { namesPaper, overridingRule, type PageBox, pageBox } from './page-box.ts';
 import { readStream } from './protocol-stream.ts';
@@ -93,8 +93,6 @@ export async function capturePdf(tab: Tab, options: PdfOptions, printing: Printi
   const { data, stream } = await session
     .send('Page.printToPDF', printRequest(options, box, printing))
     .catch(explainFailure);
-  // The same Document may show the next page.
-  if (css && tab.stage === 'scriptless') forget(evaluate(session, dropAdoptedStyles));
   if (!stream) return wholeOutput(CONTENT_TYPE, Buffer.from(data, 'base64'));
   return collectOutput(CONTENT_TYPE, readStream(session, stream));
 }

@@ -1,12 +1,15 @@
 import { unescape as decode } from 'node:querystring';
 import { RenderError } from '../../api/errors.ts';
 import type { CommonOptions } from '../../api/render/options.ts';
+import { adoptStyles } from '../capture/in-page/page-rule.ts';
+import { evaluate } from '../chrome/evaluate.ts';
 import type { Protocol } from '../chrome/protocol.ts';
 import type { Tab } from '../tab/tab.ts';
 import { explainPageFailure, portOf } from './failures.ts';
 import { Interception, type Redirect } from './interception.ts';
 import { overridesFor } from './overrides.ts';
 import type { Plan } from './plan.ts';
+import { ONLY_ON_PAPER } from './print-only.ts';
 import type { Visit } from './visit.ts';
 
 /** A login moves from the URL to a header, where the page cannot read it and no report can show it. */
@@ -42,7 +45,8 @@ export async function openPage(visit: Visit, plan: Plan): Promise<Redirect | und
   const interception = new Interception(visit, url, headers);
   visit.interception = interception;
   await Promise.all([
-    tab.emulation.apply(overridesFor(request, tab.browser.userAgent)),
+    tab.emulation.apply(overridesFor(request, plan, tab.browser.userAgent)),
+    plan.isHiddenUntilPrinted && evaluate(tab.session, adoptStyles, ONLY_ON_PAPER),
     tab.window.setShown(request.kind === 'screenshot' || options.waitUntil.startsWith('networkidle')),
     interception.attach(tab.session),
     setCookies(tab, options.cookies, url),

@@ -1,6 +1,7 @@
 import type { RenderRequest } from '../../api/render/request.ts';
 import { pageBox, printableArea } from '../capture/page-box.ts';
 import type { Overrides } from '../tab/emulation.ts';
+import type { Plan } from './plan.ts';
 
 const DEFAULT_VIEWPORT = { width: 1280, height: 720 };
 
@@ -10,7 +11,7 @@ export function viewportOf({ kind, options }: RenderRequest): NonNullable<Render
   return options.viewport ?? { ...size, deviceScaleFactor: 1, mobile: false };
 }
 
-export function overridesFor(request: RenderRequest, browserAgent: string): Overrides {
+export function overridesFor(request: RenderRequest, plan: Plan, browserAgent: string): Overrides {
   const { kind, options } = request;
   const viewport = viewportOf(request);
   const features = {
@@ -19,13 +20,14 @@ export function overridesFor(request: RenderRequest, browserAgent: string): Over
   };
   const userAgent = (options.userAgent ?? browserAgent) + (kind === 'html' && options.prerender ? ' Prerender' : '');
   const asBrowser = userAgent === browserAgent && !options.locale;
+  const media = options.media ?? (kind === 'pdf' ? 'print' : '');
   const transparent = kind === 'screenshot' && options.transparent && options.type !== 'jpeg';
   return {
     'Emulation.setDeviceMetricsOverride': { ...viewport, screenWidth: viewport.width, screenHeight: viewport.height },
     'Emulation.setTouchEmulationEnabled': { enabled: viewport.mobile },
     'Emulation.setEmulatedMedia': {
       // From the start, so that fonts and images that only print styles use are loaded with the rest.
-      media: options.media ?? (kind === 'pdf' ? 'print' : ''),
+      media: plan.isHiddenUntilPrinted ? '' : media,
       features: Object.entries(features).map(([name, value]) => ({ name, value })),
     },
     'Emulation.setUserAgentOverride': asBrowser ? { userAgent: '' } : { userAgent, acceptLanguage: options.locale },

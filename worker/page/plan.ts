@@ -6,6 +6,7 @@ import type { InlineSource, RenderRequest, StoredFile } from '../../api/render/r
 import type { InlineContent } from '../tab/inline-origin.ts';
 import type { Stage } from '../tab/route.ts';
 import { isScriptless } from '../tab/scriptless.ts';
+import { mayHideUntilPrinted } from './print-only.ts';
 
 export interface Plan {
   readonly stage: Stage;
@@ -14,6 +15,7 @@ export interface Plan {
   readonly html?: string;
   /** Pages with no script and the very same assets may share a Document, which then need not fetch them again. */
   readonly assetsDigest?: string;
+  readonly isHiddenUntilPrinted?: boolean;
 }
 
 /** Larger documents stream to Chrome over HTTP, and are never whole in this process. */
@@ -64,7 +66,8 @@ async function digestOf(assets: InlineSource['assets']): Promise<string | undefi
   return hash.digest('hex');
 }
 
-export async function planFor({ source, options }: RenderRequest): Promise<Plan> {
+export async function planFor(request: RenderRequest): Promise<Plan> {
+  const { source, options } = request;
   if (source.type === 'url') return { stage: 'blank' };
   const inline = await decode(source);
   if (options.baseUrl) return { stage: 'blank', inline };
@@ -75,7 +78,8 @@ export async function planFor({ source, options }: RenderRequest): Promise<Plan>
   if (!scriptless) return { stage: 'inline', inline, html };
   // An asset that is not fetched again could not be blocked.
   const blocks = options.block.urls.length + options.block.resourceTypes.length > 0;
-  return { stage: 'scriptless', inline, html, assetsDigest: blocks ? undefined : await digestOf(inline.assets) };
+  const assetsDigest = blocks ? undefined : await digestOf(inline.assets);
+  return { stage: 'scriptless', inline, html, assetsDigest, isHiddenUntilPrinted: mayHideUntilPrinted(request, html) };
 }
 
 export function mayHavePageRule({ stage, html = '' }: Plan): boolean {

@@ -43,7 +43,3 @@ export function adoptStyles(css: string): void {
   sheet.replaceSync(css);
   document.adoptedStyleSheets.push(sheet);
 }
-
-export function dropAdoptedStyles(): void {
-  document.adoptedStyleSheets = [];
-}

@@ -12,5 +12,6 @@ export function clearWindowName(): void {
 
 export function emptyDocument(): void {
   document.replaceChildren();
+  document.adoptedStyleSheets = [];
   scrollTo(0, 0);
 }
