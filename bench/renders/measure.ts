@@ -23,10 +23,6 @@ function othersCpu() {
 
 export async function runRound(server, work, seconds) {
   const renders = [];
-  let memory = 0;
-  using _sampler = setInterval(() => {
-    memory = Math.max(memory, memoryBytes(server.pid));
-  }, 400);
   const cpuBefore = othersCpu();
   const began = performance.now();
   const client = async () => {
@@ -42,7 +38,17 @@ export async function runRound(server, work, seconds) {
   const rate = (renders.length * 1000) / (performance.now() - began);
   // Upkeep after the last answer is work too.
   await sleep(200);
-  return { renders, rate, memory, cpu: othersCpu() - cpuBefore };
+  return { renders, rate, cpu: othersCpu() - cpuBefore };
+}
+
+/** In a round of its own, since reading a process's memory map costs CPU and holds the process up. */
+async function peakMemory(server, work, seconds) {
+  let peak = 0;
+  using _sampler = setInterval(() => {
+    peak = Math.max(peak, memoryBytes(server.pid));
+  }, 200);
+  await runRound(server, work, seconds);
+  return peak;
 }
 
 export function checkOutputs(name, work, { renders }) {
@@ -65,7 +71,6 @@ function summarize(name, rounds) {
     p50: percentile(latencies, 0.5),
     p99: percentile(latencies, 0.99),
     cpu: rounds.reduce((sum, { cpu }) => sum + cpu, 0) / latencies.length,
-    memory: Math.max(...rounds.map(({ memory }) => memory)),
   };
 }
 
@@ -90,7 +95,11 @@ export async function compare(work, contenders, originPort, { rounds, seconds, p
       entry.rounds.push(result);
     }
   }
-  return entries.map(({ name, rounds }) => summarize(name, rounds));
+  const results = [];
+  for (const { name, server, length, rounds } of entries) {
+    results.push({ ...summarize(name, rounds), memory: await peakMemory(server, work, length) });
+  }
+  return results;
 }
 
 export function printResults(title, results) {
