@@ -14,20 +14,20 @@ interface Frame {
   readonly backendNodeId: number;
 }
 
-/** In the viewport's coordinates. */
-async function boxOf(page: Session, { backendNodeId }: Frame): Promise<Protocol.DOM.Rect> {
-  const [x = 0, y = 0, , , right = 0, bottom = 0] = (await page.send('DOM.getBoxModel', { backendNodeId })).model
-    .content;
-  return { x, y, width: right - x, height: bottom - y };
+/** Its content, in the viewport's coordinates, and how far that is below the top of its border. */
+async function boxOf(page: Session, { backendNodeId }: Frame): Promise<Protocol.DOM.Rect & { inset: number }> {
+  const { content, border } = (await page.send('DOM.getBoxModel', { backendNodeId })).model;
+  const [x = 0, y = 0, , , right = 0, bottom = 0] = content;
+  return { x, y, width: right - x, height: bottom - y, inset: y - (border[1] ?? y) };
 }
 
 /** Gives strips, from the top. Each is taken in the middle of the view, away from any sticky header. */
 async function photograph(page: Session, frame: Frame, scale: number): Promise<string[]> {
-  const { width, height } = await boxOf(page, frame);
+  const { width, height, inset } = await boxOf(page, frame);
   const stride = Math.ceil((await page.send('Page.getLayoutMetrics')).cssLayoutViewport.clientHeight / 2);
   const strips: string[] = [];
   for (let top = 0; width > 1 && top + 1 < height; top += stride) {
-    const rect = { x: 0, y: top, width, height: Math.min(stride, height - top) };
+    const rect = { x: 0, y: inset + top, width, height: Math.min(stride, height - top) };
     await page.send('DOM.scrollIntoViewIfNeeded', { backendNodeId: frame.backendNodeId, rect });
     await Promise.race([evaluate(frame.session, nextPaint), sleep(PAINT_TIME)]);
     const [{ x, y }, { cssLayoutViewport: view }] = await Promise.all([

@@ -1,9 +1,9 @@
 // Decides how a render's page gets into its tab.
-import { createHash } from 'node:crypto';
 import sniffEncoding from 'html-encoding-sniffer';
 import { RenderError } from '../../api/errors.ts';
 import type { InlineSource, RenderRequest, StoredFile } from '../../api/render/request.ts';
 import type { InlineContent } from '../tab/inline-origin.ts';
+import { digestOf, mayBeAnimated } from '../tab/kept-files.ts';
 import type { Stage } from '../tab/route.ts';
 import { isScriptless } from '../tab/scriptless.ts';
 import { mayHideUntilPrinted } from './print-only.ts';
@@ -55,17 +55,6 @@ async function decode({ document, assets }: InlineSource): Promise<InlineContent
   }
 }
 
-async function digestOf(assets: InlineSource['assets']): Promise<string | undefined> {
-  const size = assets.values().reduce((sum, file) => sum + file.size, 0);
-  if (assets.size === 0 || size > LARGEST_WRITTEN) return undefined;
-  const hash = createHash('sha256');
-  for (const [name, file] of assets) {
-    hash.update(JSON.stringify([name, file.size]));
-    for await (const chunk of file.open()) hash.update(chunk);
-  }
-  return hash.digest('hex');
-}
-
 export async function planFor(request: RenderRequest): Promise<Plan> {
   const { source, options } = request;
   if (source.type === 'url') return { stage: 'blank' };
@@ -75,10 +64,8 @@ export async function planFor(request: RenderRequest): Promise<Plan> {
   if (typeof html !== 'string' || html.length > LARGEST_WRITTEN) return { stage: 'inline', inline };
   // A phone's layout keeps the zoom of the page before.
   const scriptless = !options.waitFor.expression && !options.viewport?.mobile && isScriptless(html);
-  if (!scriptless) return { stage: 'inline', inline, html };
-  // An asset that is not fetched again could not be blocked.
-  const blocks = options.block.urls.length + options.block.resourceTypes.length > 0;
-  const assetsDigest = blocks ? undefined : await digestOf(inline.assets);
+  if (!scriptless || mayBeAnimated(request, html)) return { stage: 'inline', inline, html };
+  const assetsDigest = await digestOf(request, inline.assets);
   return { stage: 'scriptless', inline, html, assetsDigest, isHiddenUntilPrinted: mayHideUntilPrinted(request, html) };
 }
 

@@ -6,9 +6,9 @@ export const ONLY_ON_PAPER = '@media screen { :root { display: none !important }
 /** Below this, two layouts cost less than hiding the page does. */
 const SMALLEST_HIDDEN = 20_000;
 
-/** Files and animations that must be waited for, and that begin only once the page is shown as it will be printed. */
+/** Files, animations and scroll positions, which come about only once the page is shown as it will be printed. */
 const STARTS_WHEN_SHOWN =
-  /url\((?!#)|image-set|@(import|font-face|keyframes|starting-style)|<link|srcset|background=|type=["']?image/i;
+  /url\((?!#)|image-set|@(import|font-face|keyframes|starting-style)|<link|srcset|background=|type=["']?image|<select|scroll-(snap|initial)/i;
 
 /** For a page with no script. */
 export function mayHideUntilPrinted({ kind, options }: RenderRequest, html: string): boolean {

@@ -107,6 +107,14 @@ test('a frame of another site is drawn far down a full-page screenshot', async (
   expect((await shoot({ html: bare(gap(3000) + frame), fullPage: true })).pixel(30, 3100)).toEqual(RED);
 });
 
+test('a tall frame of another site, with a border, has no seams', async () => {
+  const style = 'height: 3000px; border: 5px solid; padding: 3px';
+  const frame = `<iframe style="${style}" src="${studio.serve('<body bgcolor="red">')}"></iframe>`;
+  const { pixel } = await shoot({ html: bare(frame), fullPage: true });
+  const rows = Array.from({ length: 3000 }, (_, row) => 8 + row);
+  expect(rows.filter((row) => `${pixel(30, row)}` !== `${RED}`)).toEqual([]);
+});
+
 test.each([
   ['all of a list that grows as it is scrolled', 5, 5],
   ['twenty more parts of a feed that never ends', Number.POSITIVE_INFINITY, 21],

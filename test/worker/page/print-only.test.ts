@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { expect, test } from '@jest/globals';
 import { solidPng } from '../../support/image.ts';
 import { pdfText } from '../../support/pdf.ts';
@@ -11,7 +12,7 @@ const FILES = { 'red.png': solidPng(RED), 'blue.png': solidPng([0, 0, 255]), 'ow
 
 async function print(html, options) {
   const { body } = await studio.render('pdf', upload({ 'index.html': `<!doctype html>${html}`, ...FILES }, options));
-  return body.toString('latin1').replace(/\(D:\d+[^)]*\)/g, '');
+  return hash('sha256', body.toString('latin1').replace(/\(D:\d+[^)]*\)/g, ''));
 }
 
 test.each([
@@ -26,11 +27,12 @@ test.each([
   ['a background', '<p style="background: url(red.png)">Text'],
   ['a font', '<style>@font-face { font-family: Own; src: url(own.ttf) }</style><p style="font-family: Own">Text'],
   ['an animation', '<style>@keyframes in { from { opacity: 0 } } p { animation: in 1s }</style><p>Text'],
+  ['a list box', '<select size="2"><option>a<option>b<option>c<option selected>d</select>'],
   ['links and an outline', '<a href="#end">End</a><h1 id="end">End</h1>', { outline: true }],
   ['a header', '<style>@page { margin: 30mm }</style>Text', { header: '<b>Top</b>' }],
   ['paper for print', '<style>@media print { @page { size: A5 } }</style>Text', { landscape: true }],
   ['one long page', `<table>${ROWS}</table>`, { singlePage: true }],
-])('a large page with %s prints just as a small one does', async (_name, html, options) => {
+])('a large page with %s prints just as a small one does', async (_name, html, options = {}) => {
   const small = await print(html, options);
   // A new Document, which has none of the files yet.
   await studio.render('html', { html: '<script></script>' });

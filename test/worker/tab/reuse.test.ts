@@ -10,7 +10,7 @@ import { eventually } from '../../support/eventually.ts';
 import { readImage, solidPng } from '../../support/image.ts';
 import { startOrigin } from '../../support/origin.ts';
 import { startService } from '../../support/service.ts';
-import { FONT } from '../page/studio.ts';
+import { FONT, upload } from '../page/studio.ts';
 
 const SURROUNDINGS = `<body><script>
   document.body.textContent = JSON.stringify([
@@ -117,6 +117,24 @@ describe('a reused tab', () => {
     for (const expected of [own, own, plain]) {
       expect((await drawn(expected === own && FONT)).equals(expected)).toBe(true);
     }
+  });
+
+  // Red for a second, and then blue for good.
+  const frame = (pixel) => `21f90400640000002c0000000001000100000202${pixel}0100`;
+  const GIF = Buffer.from(`47494638396101000100800000ff00000000ff${frame('44')}${frame('4c')}3b`, 'hex');
+  test.each([
+    ['uploaded', 'moving.png'],
+    ['in a data: URL', `data:image/gif;base64,${GIF.toString('base64')}`],
+  ])('starts an animated image from its first frame, when that is %s', async (_name, source) => {
+    const colourAfter = async (delay) => {
+      const html = `<body style="margin: 0"><img src="${source}" width="9">`;
+      const form = upload({ 'index.html': html, 'moving.png': GIF }, { waitFor: { delay } });
+      return readImage((await render('screenshot', form)).body).pixel(4, 4);
+    };
+    await colourAfter(0);
+    await colourAfter(0);
+    expect(await colourAfter(1500)).toEqual([0, 0, 255, 255]);
+    expect(await colourAfter(0)).toEqual([255, 0, 0, 255]);
   });
 
   test('that has kept some uploads still reports a missing one, and blocks one when asked to', async () => {
