@@ -7,6 +7,7 @@ import type { Tab } from '../tab/tab.ts';
 import { adoptStyles, mergePageRules, type PageRule, pageRules } from './in-page/page-rule.ts';
 import { collectOutput, type Output, wholeOutput } from './output.ts';
 import { namesPaper, overridingRule, type PageBox, pageBox } from './page-box.ts';
+import { printPage } from './print.ts';
 import { readStream } from './protocol-stream.ts';
 import { replaceRemoteFrames } from './remote-frames.ts';
 import { fitToContent, singlePageRule } from './single-page.ts';
@@ -90,9 +91,7 @@ export async function capturePdf(tab: Tab, options: PdfOptions, printing: Printi
   if (options.singlePage) box = await fitToContent(tab, box, options.scale);
   const css = options.singlePage ? singlePageRule(box) : mayHaveRule && overridingRule(options, box, templates.bands);
   if (css) await evaluate(session, adoptStyles, css);
-  const { data, stream } = await session
-    .send('Page.printToPDF', printRequest(options, box, printing))
-    .catch(explainFailure);
+  const { data, stream } = await printPage(session, printRequest(options, box, printing)).catch(explainFailure);
   if (!stream) return wholeOutput(CONTENT_TYPE, Buffer.from(data, 'base64'));
   return collectOutput(CONTENT_TYPE, readStream(session, stream));
 }
