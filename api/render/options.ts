@@ -176,7 +176,7 @@ export const htmlOptions = z.strictObject({
   followRedirects: z
     .boolean()
     .default(true)
-    .describe("`false` stops at the origin's redirect: `X-Render-Status` is its status, `X-Render-Url` its target."),
+    .describe('`false` stops if `url` itself redirects: `X-Render-Status` is its status, `X-Render-Url` its target.'),
 });
 
 export type CommonOptions = z.output<z.ZodObject<typeof commonOptions>>;

@@ -27,7 +27,8 @@ export class Interception {
   readonly #pageUrl: URL;
   readonly #headers: Record<string, string>;
   readonly #patterns: Protocol.Fetch.RequestPattern[];
-  readonly #redirect = Promise.withResolvers<Redirect>();
+  /** Set when the page's own URL redirects and the caller has asked not to follow. */
+  redirect: Redirect | undefined;
 
   /** `headers` go to the origin of `pageUrl`, and nowhere else. */
   constructor(visit: Visit, pageUrl: string, headers: Record<string, string>) {
@@ -37,9 +38,9 @@ export class Interception {
     this.#patterns = this.#choosePatterns();
   }
 
-  /** Resolves when the page redirects and the caller has asked not to follow. */
-  get redirect(): Promise<Redirect> {
-    return this.#redirect.promise;
+  get #stopsAtRedirect(): boolean {
+    const { kind, source, options } = this.#visit.request;
+    return kind === 'html' && source.type === 'url' && !options.followRedirects;
   }
 
   async attach(session: Session): Promise<void> {
@@ -47,6 +48,8 @@ export class Interception {
     if (this.#patterns.length > 0) {
       subscriptions.on(session, 'Fetch.requestPaused', (paused) => forget(this.#answer(session, paused)));
     }
+    if (this.#stopsAtRedirect)
+      subscriptions.on(session, 'Network.requestWillBeSent', (event) => this.#noteRedirect(event));
     // A crawler's renders all pause the same documents, and a tab for URLs asks for none between two renders.
     const mayStay = request.source.type === 'url' && this.#patterns.every((each) => each.resourceType === 'Document');
     if (!mayStay || session !== tab.session) subscriptions.defer(() => forget(setPatterns(session, [])));
@@ -55,27 +58,31 @@ export class Interception {
 
   #choosePatterns(): Protocol.Fetch.RequestPattern[] {
     const { kind, source, options } = this.#visit.request;
-    const urlPattern = `${this.#pageUrl.origin}/*`;
-    const patterns: Protocol.Fetch.RequestPattern[] = [];
+    if (options.block.urls.length + options.block.resourceTypes.length > 0) return [{}];
     const hasBase = source.type === 'inline' && options.baseUrl !== undefined;
-    if (options.block.urls.length + options.block.resourceTypes.length > 0) patterns.push({});
-    else if (hasBase || Object.keys(this.#headers).length > 0) patterns.push({ urlPattern });
-    else if (kind === 'html' && options.prerender) patterns.push({ urlPattern, resourceType: 'Document' });
-    if (kind === 'html' && !options.followRedirects)
-      patterns.push({ resourceType: 'Document', requestStage: 'Response' });
+    const patterns: Protocol.Fetch.RequestPattern[] = [];
+    if (hasBase || Object.keys(this.#headers).length > 0) patterns.push({ urlPattern: `${this.#pageUrl.origin}/*` });
+    if (this.#stopsAtRedirect || (kind === 'html' && options.prerender)) patterns.push({ resourceType: 'Document' });
     return patterns;
+  }
+
+  /** Chrome reports a redirect before it pauses the next hop. Pausing each response instead would cost a tenth. */
+  #noteRedirect(event: Protocol.Network.RequestWillBeSentEvent): void {
+    const { type, frameId, request, redirectResponse, redirectHasExtraInfo } = event;
+    const { tab, frame } = this.#visit;
+    if (type !== 'Document' || frameId !== tab.frameId || frame.documents > 0) return;
+    // Chrome makes up redirects of its own, for HSTS and client hints. They have nothing from the network to add.
+    if (!redirectResponse || !redirectHasExtraInfo) return;
+    const { status, headers } = redirectResponse;
+    this.redirect ??= { status, headers, url: request.url + (request.urlFragment ?? '') };
   }
 
   async #answer(session: Session, paused: Paused): Promise<unknown> {
     const { requestId } = paused;
     const isPage = paused.resourceType === 'Document' && paused.frameId === this.#visit.tab.frameId;
-    const isResponse = paused.responseStatusCode !== undefined || paused.responseErrorReason !== undefined;
-    const redirect = isPage && isResponse && redirectOf(paused);
-    if (redirect) {
-      this.#redirect.resolve(redirect);
-      return session.send('Fetch.fulfillRequest', { requestId, responseCode: 200, body: '' });
-    }
-    if (isResponse) return session.send('Fetch.continueRequest', { requestId });
+    // With no content, the navigation ends and the tab stays where it is.
+    if (isPage && this.redirect)
+      return session.send('Fetch.fulfillRequest', { requestId, responseCode: 204, body: '' });
     if (!isPage && (await this.#isBlocked(paused))) {
       return session.send('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' });
     }
@@ -116,10 +123,4 @@ export class Interception {
     const path = pathname.slice(pathname.startsWith(folder) ? folder.length : 1);
     return findAsset(request.source.assets, path) && tab.inline.url + path;
   }
-}
-
-function redirectOf({ request, responseStatusCode: status = 0, responseHeaders = [] }: Paused): Redirect | undefined {
-  const headers = Object.fromEntries(responseHeaders.map(({ name, value }) => [name.toLowerCase(), value]));
-  const url = status >= 300 && status < 400 && headers.location && URL.parse(headers.location, request.url)?.href;
-  return url ? { status, url, headers } : undefined;
 }

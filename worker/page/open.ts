@@ -56,9 +56,9 @@ export async function openPage(visit: Visit, plan: Plan): Promise<Redirect | und
     await tab.session.send('Page.setDocumentContent', { frameId: tab.frameId, html: plan.html });
     return undefined;
   }
-  const outcome = await Promise.race([interception.redirect, tab.session.send('Page.navigate', { url })]);
-  if ('status' in outcome) return outcome;
-  const error = outcome.errorText && explainPageFailure(visit, outcome.errorText);
+  const { errorText } = await tab.session.send('Page.navigate', { url });
+  if (interception.redirect) return interception.redirect;
+  const error = errorText && explainPageFailure(visit, errorText);
   if (error) throw error;
   return undefined;
 }

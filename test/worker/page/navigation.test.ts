@@ -82,14 +82,49 @@ test('a page on the web that is UTF-8 and does not say so has the right characte
   expect(await studio.markup({ url: studio.serve(reply('<p>Grüße €', { type: 'text/html' })) })).toContain('Grüße €');
 });
 
-test('followRedirects: false reports the redirect and does not follow it', async () => {
-  const url = studio.serve(reply('', { status: 301, headers: { location: '/elsewhere' } }));
-  const { headers } = await studio.render('html', { url, followRedirects: false });
-  expect([headers.get('x-render-status'), headers.get('x-render-url')]).toEqual([
-    '301',
-    `${studio.origin.url}/elsewhere`,
-  ]);
-  expect(studio.origin.requests.map((request) => request.url)).not.toContain('/elsewhere');
+describe('followRedirects: false', () => {
+  const redirecting = (location, status = 302) => studio.serve(reply('', { status, headers: { location } }));
+
+  test.each([
+    [301, () => '/elsewhere'],
+    [302, () => '/elsewhere?q=%C3%A9#part'],
+    [307, () => `http://other.localhost:${studio.origin.port}/elsewhere`],
+    [308, () => 'app://open/elsewhere'],
+  ])('reports a %i and does not follow it', async (status, target) => {
+    const url = redirecting(target(), status);
+    for (const more of [{}, { prerender: true }, { headers: { 'X-Key': '1' } }]) {
+      const { headers, text } = await studio.render('html', { url, followRedirects: false, ...more });
+      expect([headers.get('x-render-status'), headers.get('x-render-url'), text]).toEqual([
+        `${status}`,
+        new URL(target(), url).href,
+        '',
+      ]);
+    }
+    expect(studio.origin.requests.map((request) => request.url).join()).not.toContain('/elsewhere');
+  });
+
+  test.each([
+    ['a script', (url) => `<script>location = '${url}'</script>`],
+    ['a meta refresh', (url) => `<meta http-equiv="refresh" content="0; url=${url}">`],
+  ])('follows one that the page comes to by %s', async (_way, leaveFor) => {
+    const page = leaveFor(redirecting(studio.serve('End')));
+    for (const source of [{ url: studio.serve(page) }, { html: page }]) {
+      expect(await studio.markup({ ...source, followRedirects: false })).toContain('End');
+    }
+  });
+
+  test('follows one that Chrome makes up, to ask again with client hints', async () => {
+    const headers = { 'accept-ch': 'Sec-CH-UA-Model', 'critical-ch': 'Sec-CH-UA-Model' };
+    expect(await studio.markup({ url: studio.serve(reply('End', { headers })), followRedirects: false })).toContain(
+      'End',
+    );
+  });
+
+  test("follows a frame's", async () => {
+    const frame = redirecting(studio.serve(`<script>parent.document.title = 'End'</script>`));
+    const url = studio.serve(`<iframe src="${frame}"></iframe>`);
+    expect(await studio.markup({ url, followRedirects: false })).toContain('<title>End');
+  });
 });
 
 test.each([
