@@ -66,7 +66,7 @@ export class Interception {
     return patterns;
   }
 
-  /** Chrome reports a redirect before it pauses the next hop. Pausing each response instead would cost a tenth. */
+  /** Chrome reports a redirect before it pauses the next hop. */
   #noteRedirect(event: Protocol.Network.RequestWillBeSentEvent): void {
     const { type, frameId, request, redirectResponse, redirectHasExtraInfo } = event;
     const { tab, frame } = this.#visit;
