@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { barChart } from './plot.ts';
-import { BASELINES, installPeers, PEER_CONTENDERS, renderpool } from './renders/contenders.ts';
+import { BASELINES, installPeers, PEER_CONTENDERS, renderpool, SCREENSHOT_PEERS } from './renders/contenders.ts';
 import { compare, printResults } from './renders/measure.ts';
 import { startBenchOrigin, WORK } from './renders/work.ts';
 
@@ -18,16 +18,17 @@ const { values, positionals } = parseArgs({
 
 installPeers();
 await using origin = await startBenchOrigin();
-const everyone = Object.entries({ renderpool: renderpool(), ...PEER_CONTENDERS, ...BASELINES });
-const contenders = Object.fromEntries(everyone.filter(([name]) => new RegExp(values.only).test(name)));
 const bars = [];
 
 for (const name of positionals.length > 0 ? positionals : Object.keys(WORK)) {
   const work = { name, ...WORK[name] };
+  const rivals = { ...PEER_CONTENDERS, ...(work.kind === 'screenshot' && SCREENSHOT_PEERS) };
+  const everyone = Object.entries({ renderpool: renderpool(), ...rivals, ...BASELINES });
+  const contenders = Object.fromEntries(everyone.filter(([name]) => new RegExp(values.only).test(name)));
   const results = await compare(work, contenders, origin.port, { ...values, pastRetirement: true });
   printResults(work.title, results);
   const [ours] = results;
-  const peers = results.filter((result) => result.name in PEER_CONTENDERS);
+  const peers = results.filter((result) => result.name in rivals);
   if (peers.length === 0) continue;
   const best = (figure) => Math.max(...peers.map(figure));
   const lead = (figure) => (figure(ours) / best(figure)).toFixed(2);

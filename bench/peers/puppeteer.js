@@ -1,13 +1,14 @@
-// Puppeteer behind HTTP, taking the same JSON as renderpool: node puppeteer.js MODE PORT CHROME CONCURRENCY
+// Puppeteer behind HTTP, taking the same JSON as renderpool: node puppeteer.js MODE PORT CHROME CONCURRENCY [FLAG...]
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { Cluster } from 'puppeteer-cluster';
 import puppeteer from 'puppeteer-core';
 import { PEER_FLAGS } from './flags.js';
 
-const [mode, port, executablePath, concurrency] = process.argv.slice(2);
+const [mode, port, executablePath, concurrency, ...flags] = process.argv.slice(2);
 const defaultViewport = { width: 1280, height: 720 };
-const puppeteerOptions = { executablePath, headless: 'shell', pipe: true, args: PEER_FLAGS, defaultViewport };
+const args = [...PEER_FLAGS, ...flags];
+const puppeteerOptions = { executablePath, headless: 'shell', pipe: true, args, defaultViewport };
 const margin = { top: '1cm', right: '1cm', bottom: '1cm', left: '1cm' };
 
 async function render(page, { kind, url, html, viewport, doneWhen }) {

@@ -65,9 +65,9 @@ export function renderpool(spec = {}) {
   };
 }
 
-function puppeteer(mode) {
+function puppeteer(mode, ...flags) {
   return async (originPort, clients) => {
-    const server = await start((port) => [join(PEERS, 'puppeteer.js'), mode, port, CHROME, clients], '/');
+    const server = await start((port) => [join(PEERS, 'puppeteer.js'), mode, port, CHROME, clients, ...flags], '/');
     const render = (work, id) =>
       postJson(server.url, work.kind, { ...fieldsOf(work, id, originPort), doneWhen: work.doneWhen });
     return { ...server, render };
@@ -94,6 +94,11 @@ export const PEER_CONTENDERS = {
   'puppeteer-cluster, tab': puppeteer('tab'),
   'puppeteer-cluster, context': puppeteer('context'),
   prerender,
+};
+
+/** The flag makes some screenshots quicker, and all other work slower. */
+export const SCREENSHOT_PEERS = {
+  'puppeteer-cluster, tab, no frame limit': puppeteer('tab', '--disable-frame-rate-limit'),
 };
 
 export const BASELINES = {
