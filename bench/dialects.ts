@@ -61,5 +61,8 @@ for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys
   if (dialect === prerender) contenders["renderpool, native with prerender's options"] = speaking(nativeAsPrerender);
   const results = await compare(WORK[name], contenders, origin.port, { rounds: 9, seconds: 2 });
   printResults(WORK[name].title, results);
-  console.log(`\n${(results[1].rate / results[0].rate).toFixed(2)}x the native API's renders per second.`);
+  const [plain, spoken, alike] = results;
+  const against = ({ rate }) => (spoken.rate / rate).toFixed(2);
+  console.log(`\n${against(plain)}x the native API's renders per second.`);
+  if (alike) console.log(`${against(alike)}x when that has the same options.`);
 }
