@@ -67,7 +67,7 @@ const queue = z.strictObject({
     .min(0)
     .default(1)
     .describe(
-      "Batch renders never take this many of the pool's last free slots, unless it has no others. " +
+      "Batch renders leave this many of the pool's slots free, unless it has no others or they would starve. " +
         'With 0, no slot is kept free for short renders either.',
     ),
 });

@@ -13,6 +13,8 @@ const LONG_FACTOR = 4;
 const ALWAYS_SHORT = 100;
 /** The load of this long ago counts for about a third. */
 const FADE = 5000;
+/** A slot kept for less load than this would stand idle nearly always, while long renders queue for it. */
+const LEAST_LOAD = 0.25;
 
 export class PaceMeter {
   readonly #holds: number[] = [];
@@ -47,5 +49,6 @@ export function combinePaces(paces: readonly Pace[]): Pace | undefined {
 
 /** The free slots to keep for short renders: twice the spread of a random load, and at most a quarter of the pool. */
 export function headroomFor(pace: Pace | undefined, capacity: number): number {
-  return Math.min(Math.round(2 * Math.sqrt(pace?.shortLoad ?? 0)), Math.floor(capacity / 4));
+  if (!pace || pace.shortLoad < LEAST_LOAD) return 0;
+  return Math.min(Math.round(2 * Math.sqrt(pace.shortLoad)), Math.floor(capacity / 4));
 }

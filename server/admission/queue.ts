@@ -6,7 +6,7 @@ import type { RenderJob, SlotLease } from '../slots.ts';
 import { DrainRate } from './drain-rate.ts';
 import { Forecast, likenessOf } from './forecast.ts';
 import { headroomFor, type Pace, PaceMeter } from './pace.ts';
-import { type Place, type Rank, WaitingLine } from './waiting-line.ts';
+import { type Place, patienceOf, type Rank, WaitingLine } from './waiting-line.ts';
 
 /** A render that waits is reported, and its deadline looked at, this often. */
 const LONG_WAIT = 2000;
@@ -67,6 +67,10 @@ export class AdmissionQueue {
     return this.#slots.pace ?? this.paceMeter.read(performance.now());
   }
 
+  get #headroom(): number {
+    return this.#settings.reservedSlots > 0 ? headroomFor(this.#pace, this.#slots.capacity) : 0;
+  }
+
   /** `since` is when the render began to wait. One that is `returning` was admitted before, and is not shed. */
   acquire(job: RenderJob, since: number, returning: boolean): Promise<SlotLease> {
     return new Promise((admit, refuse) => {
@@ -98,7 +102,7 @@ export class AdmissionQueue {
     const expected = this.#forecast.expected(likeness) ?? waitFor.delay ?? 0;
     const length = expected > (this.#pace?.longestShort ?? Infinity) ? 'long' : 'short';
     const rank = priority === 'batch' ? priority : length;
-    const overdueAt = since + GIVING_WAY * this.#settings.maxWait;
+    const overdueAt = since + Math.min(patienceOf(expected, this.#headroom), GIVING_WAY * this.#settings.maxWait);
     return { caller: job.caller, rank, since, expected, overdueAt, likeness };
   }
 
@@ -112,8 +116,9 @@ export class AdmissionQueue {
   #dispatch(): void {
     while (this.line.length > 0 && this.#slots.free > 0) {
       const { capacity, free } = this.#slots;
-      const reserved = this.#settings.reservedSlots;
-      const headroom = reserved > 0 ? headroomFor(this.#pace, capacity) : 0;
+      const { reservedSlots: reserved, maxLength } = this.#settings;
+      // No render is refused for the sake of short ones that may not come.
+      const headroom = this.line.length > maxLength ? 0 : this.#headroom;
       const running = this.#runningByRank;
       const turn = this.line.next({ now: performance.now(), capacity, free, headroom, reserved, running });
       const lease = turn && this.#slots.take(turn.waiter.job, turn.keep);
@@ -168,7 +173,7 @@ export class AdmissionQueue {
       const detail = `The wait would be about ${formatDuration(wait)}, and queue.maxWait is ${formatDuration(maxWait)}.`;
       this.#refuse(newcomer, this.overloaded('queue_timeout', detail, wait - maxWait));
     } else if (this.line.length > maxLength + inUpkeep) {
-      const detail = `Every slot is taken and the queue is full: queue.maxLength is ${maxLength}.`;
+      const detail = `Every slot that it may use is taken, and the queue is full: queue.maxLength is ${maxLength}.`;
       this.#refuse(this.line.surplus(newcomer), this.overloaded('queue_full', detail));
     }
   }

@@ -41,6 +41,11 @@ const LOWER_RANKS = Object.keys(SHARE) as LowerRank[];
 /** A long render leaves one slot fewer each time that it has waited for this many times its own length. */
 const PATIENCE = 3;
 
+/** How long it takes a long render to give up all of the headroom, and its place behind the short ones. */
+export function patienceOf(expected: number, headroom: number): number {
+  return PATIENCE * expected * Math.max(1, headroom);
+}
+
 /** The last slot is left until it is overdue: short renders at another gateway have no other way to go first. */
 function headroomLeftBy({ since, expected }: Place, { now, headroom }: Vacancy): number {
   return Math.max(Math.min(headroom, 1), headroom - Math.floor((now - since) / (PATIENCE * expected)));

@@ -199,8 +199,8 @@ spec:
                       maxLength: 32
                       pattern: ^(\d+(\.\d+)?(ms|s|m|h))+$
                     reservedSlots:
-                      description: "Batch renders never take this many of the pool's last free slots, unless it has no others. With 0, no slot
-                        is kept free for short renders either. Default: 1."
+                      description: "Batch renders leave this many of the pool's slots free, unless it has no others or they would starve. With
+                        0, no slot is kept free for short renders either. Default: 1."
                       type: integer
                       minimum: 0
                 egress:

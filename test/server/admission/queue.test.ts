@@ -150,14 +150,16 @@ test('a render like those that were short passes those like the long ones', asyn
 });
 
 test('long renders leave room for short ones, and take it when they have waited for a third of maxWait', async () => {
-  const { invoice, report, slots } = await withInvoicesAndReports(4, { maxWait: 18_000 });
+  const { invoice, report, slots } = await withInvoicesAndReports(4, { maxWait: 15_000 });
   for (const id of [1, 2, 3]) report(id, { takes: 20_000 });
   const last = report(4);
   const urgent = invoice('urgent');
   await pass(100);
   expect([urgent.queueMs, slots.free]).toEqual([0, 1]);
+  const stream = setInterval(() => invoice('steady'), 25);
   await pass(9000);
-  expect(last.queueMs).toBeCloseTo(6000, -1);
+  clearInterval(stream);
+  expect(last.queueMs).toBeCloseTo(5000, -2);
 });
 
 test('a long render leaves one slot fewer for every three times its length that it has waited', async () => {
@@ -180,14 +182,34 @@ test.each([
   expect(slots.free).toBe(0);
 });
 
-test('a flood of short renders holds up a long one only for a while, and what one caller taught is not held against another', async () => {
+test('a flood of short renders holds up a long one for three times its length, and what one caller taught is not held against another', async () => {
   const { invoice, report } = await withInvoicesAndReports(1, { maxLength: 2000, maxWait: 24_000 });
   for (let index = 0; index < 1000; index++) invoice(index);
   const ticket = report('long', { caller: 'a' });
   const other = report('unknown', { caller: 'b' });
   await pass(12_000);
   expect(other.queueMs).toBeLessThan(100);
-  expect(ticket.queueMs).toBeCloseTo(8000, -2);
+  expect(ticket.queueMs).toBeCloseTo(6000, -2);
+});
+
+test('a trickle of short renders keeps no slot from long ones that need them all', async () => {
+  const { submit } = stage(4);
+  const reports = [];
+  for (let index = 0; index < 200; index++) {
+    submit('invoice', { path: '/invoice', takes: 30 });
+    reports.push(submit('report', { path: '/report', takes: 1000 }));
+    await pass(300);
+  }
+  await pass(1100);
+  expect(count(reports, 'done')).toBe(200);
+  expect(Math.max(...reports.map(({ queueMs }) => queueMs))).toBeLessThan(100);
+});
+
+test('a long render that has no place to wait takes a slot that was kept for short ones', async () => {
+  const { report } = await withInvoicesAndReports(4, { maxLength: 0 });
+  const tickets = [1, 2, 3, 4, 5].map((id) => report(id));
+  await pass(2000);
+  expect(tickets.map(({ outcome }) => outcome)).toEqual(['done', 'done', 'done', 'done', 'queue_full']);
 });
 
 test('a flood of overdue long renders does not hold up the short ones', async () => {
