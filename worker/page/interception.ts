@@ -67,14 +67,12 @@ export class Interception {
   }
 
   /** Chrome reports a redirect before it pauses the next hop. */
-  #noteRedirect(event: Protocol.Network.RequestWillBeSentEvent): void {
-    const { type, frameId, request, redirectResponse, redirectHasExtraInfo } = event;
+  #noteRedirect({ type, frameId, request, redirectResponse }: Protocol.Network.RequestWillBeSentEvent): void {
     const { tab, frame } = this.#visit;
     if (type !== 'Document' || frameId !== tab.frameId || frame.documents > 0) return;
-    // Chrome makes up redirects of its own, for HSTS and client hints. They have nothing from the network to add.
-    if (!redirectResponse || !redirectHasExtraInfo) return;
-    const { status, headers } = redirectResponse;
-    this.redirect ??= { status, headers, url: request.url + (request.urlFragment ?? '') };
+    // Chrome makes up redirects of its own, for HSTS and client hints.
+    if (!redirectResponse || redirectResponse.statusText === 'Internal Redirect') return;
+    this.redirect ??= redirectOf(redirectResponse, request.url + (request.urlFragment ?? ''));
   }
 
   async #answer(session: Session, paused: Paused): Promise<unknown> {
@@ -123,4 +121,11 @@ export class Interception {
     const path = pathname.slice(pathname.startsWith(folder) ? folder.length : 1);
     return findAsset(request.source.assets, path) && tab.inline.url + path;
   }
+}
+
+/** Chrome garbles a header that is not UTF-8. A Location that no longer leads to `url` is replaced by it. */
+function redirectOf({ status, url: from, headers: written }: Protocol.Network.Response, url: string): Redirect {
+  const headers = Object.fromEntries(Object.entries(written).map(([name, value]) => [name.toLowerCase(), value]));
+  if (URL.parse(headers.location ?? '', from)?.href !== url) headers.location = url;
+  return { status, url, headers };
 }

@@ -48,6 +48,7 @@ beforeAll(async () => {
     .use((request, response) => {
       originRequests.push(request);
       if (request.path === '/moved') return response.redirect(308, '/new');
+      if (request.path === '/latin') return response.writeHead(301, { location: '/caf\xE9/menu' }).end();
       if (request.path === '/broken') return request.socket.destroy();
       response.set({ 'X-Robots-Tag': 'noarchive', 'Set-Cookie': 'session=1' });
       response.status(request.path === '/gone' ? 410 : 200).send(APP);
@@ -88,6 +89,10 @@ describe('through prerender-node', () => {
     expect(await ask(`${site}/gone`)).toMatchObject({ status: 410, text: expect.stringContaining('Drawn') });
     expect(await ask(`${site}/moved`)).toMatchObject({ status: 308, headers: { location: '/new' } });
     expect(originRequests.at(-1).url).toBe('/moved');
+  });
+
+  test('a Location in Latin-1 leads where a browser would go', async () => {
+    expect((await ask(`${site}/latin`)).headers.location).toBe(`${site}/caf%E9/menu`);
   });
 
   test('meta tags in the head set the status and headers, and are removed', async () => {

@@ -120,6 +120,13 @@ describe('followRedirects: false', () => {
     );
   });
 
+  test.each(['Sec-CH-UA-Model', 'Sec-CH-Prefers-Color-Scheme'])('reports one that insists on %s', async (hint) => {
+    const headers = { location: studio.serve('End'), 'accept-ch': hint, 'critical-ch': hint };
+    const url = studio.serve(reply('', { status: 302, headers }));
+    const answer = await studio.render('html', { url, followRedirects: false });
+    expect([answer.headers.get('x-render-status'), answer.text]).toEqual(['302', '']);
+  });
+
   test("follows a frame's", async () => {
     const frame = redirecting(studio.serve(`<script>parent.document.title = 'End'</script>`));
     const url = studio.serve(`<iframe src="${frame}"></iframe>`);
