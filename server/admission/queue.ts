@@ -67,8 +67,8 @@ export class AdmissionQueue {
     return this.#slots.pace ?? this.paceMeter.read(performance.now());
   }
 
-  get #headroom(): number {
-    return this.#settings.reservedSlots > 0 ? headroomFor(this.#pace, this.#slots.capacity) : 0;
+  #headroomAt(pace: Pace | undefined): number {
+    return this.#settings.reservedSlots > 0 ? headroomFor(pace, this.#slots.capacity) : 0;
   }
 
   /** `since` is when the render began to wait. One that is `returning` was admitted before, and is not shed. */
@@ -100,9 +100,11 @@ export class AdmissionQueue {
     const { priority, waitFor } = job.request.options;
     const likeness = likenessOf(job);
     const expected = this.#forecast.expected(likeness) ?? waitFor.delay ?? 0;
-    const length = expected > (this.#pace?.longestShort ?? Infinity) ? 'long' : 'short';
+    const pace = this.#pace;
+    const length = expected > (pace?.longestShort ?? Infinity) ? 'long' : 'short';
     const rank = priority === 'batch' ? priority : length;
-    const overdueAt = since + Math.min(patienceOf(expected, this.#headroom), GIVING_WAY * this.#settings.maxWait);
+    const patience = patienceOf(expected, this.#headroomAt(pace));
+    const overdueAt = since + Math.min(patience, GIVING_WAY * this.#settings.maxWait);
     return { caller: job.caller, rank, since, expected, overdueAt, likeness };
   }
 
@@ -118,7 +120,7 @@ export class AdmissionQueue {
       const { capacity, free } = this.#slots;
       const { reservedSlots: reserved, maxLength } = this.#settings;
       // No render is refused for the sake of short ones that may not come.
-      const headroom = this.line.length > maxLength ? 0 : this.#headroom;
+      const headroom = this.line.length > maxLength ? 0 : this.#headroomAt(this.#pace);
       const running = this.#runningByRank;
       const turn = this.line.next({ now: performance.now(), capacity, free, headroom, reserved, running });
       const lease = turn && this.#slots.take(turn.waiter.job, turn.keep);

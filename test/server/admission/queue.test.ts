@@ -156,10 +156,10 @@ test('long renders leave room for short ones, and take it when they have waited 
   const urgent = invoice('urgent');
   await pass(100);
   expect([urgent.queueMs, slots.free]).toEqual([0, 1]);
-  const stream = setInterval(() => invoice('steady'), 25);
+  const stream = setInterval(() => invoice('steady'), 60);
   await pass(9000);
   clearInterval(stream);
-  expect(last.queueMs).toBeCloseTo(5000, -2);
+  expect(last.queueMs).toBeCloseTo(5000, -1);
 });
 
 test('a long render leaves one slot fewer for every three times its length that it has waited', async () => {
