@@ -2,6 +2,7 @@
 import { forget, type Protocol, type Session } from '../chrome/protocol.ts';
 import { matchesPattern } from '../egress/blocking.ts';
 import { findAsset } from '../tab/inline-origin.ts';
+import { withLowerCaseNames } from './request-log.ts';
 import type { Visit } from './visit.ts';
 
 type Paused = Protocol.Fetch.RequestPausedEvent;
@@ -125,7 +126,7 @@ export class Interception {
 
 /** Chrome garbles a header that is not UTF-8. A Location that no longer leads to `url` is replaced by it. */
 function redirectOf({ status, url: from, headers: written }: Protocol.Network.Response, url: string): Redirect {
-  const headers = Object.fromEntries(Object.entries(written).map(([name, value]) => [name.toLowerCase(), value]));
+  const headers = withLowerCaseNames(written);
   if (URL.parse(headers.location ?? '', from)?.href !== url) headers.location = url;
   return { status, url, headers };
 }

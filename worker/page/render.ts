@@ -16,6 +16,7 @@ import type { Redirect } from './interception.ts';
 import { openPage } from './open.ts';
 import { holdsPage, isData } from './patience.ts';
 import { type Plan, planFor } from './plan.ts';
+import { withLowerCaseNames } from './request-log.ts';
 import { templateFileLoader } from './template-files.ts';
 import { Visit } from './visit.ts';
 import { waitForPage } from './wait.ts';
@@ -45,12 +46,11 @@ function findings(visit: Visit, redirect?: Redirect): Omit<RenderReport, 'loadMs
   const { tab, request, requests, frame, egressFailures, failedRequests } = visit;
   const answer = redirect ?? requests.page?.response;
   const url = redirect?.url ?? frame.url;
-  const headers = Object.entries(answer?.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]);
+  const { 'set-cookie': _cookies, ...headers } = withLowerCaseNames(answer?.headers ?? {});
   return {
     status: answer?.status ?? 200,
     url: url?.startsWith(tab.inline.url) ? undefined : url?.replace(/^(https?:\/\/)[^/?#]*@/, '$1'),
-    headers:
-      request.kind === 'html' ? Object.fromEntries(headers.filter(([name]) => name !== 'set-cookie')) : undefined,
+    headers: request.kind === 'html' ? headers : undefined,
     refused: [...egressFailures].flatMap(([target, error]) => (error.code === 'egress_denied' ? target : [])),
     failedRequests,
   };

@@ -47,6 +47,10 @@ export function identityOf(request: { method: string; url: string; postData?: st
   return `${request.method} ${address} ${meant} ${request.postData}`;
 }
 
+export function withLowerCaseNames(headers: Protocol.Network.Headers): Record<string, string> {
+  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+}
+
 /** The requests of one render, from all of its frames and workers. */
 export class RequestLog {
   readonly #pending = new Map<string, PageRequest>();
