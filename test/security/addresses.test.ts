@@ -8,6 +8,9 @@ import { beforeAll, expect, test } from '@jest/globals';
 const SET_UP = `
 ip link set lo up
 ip link add name sealed0 type veth peer name sealed1
+# An automatic address comes into use a second or two later, and Chrome drops what it is connecting when one does.
+ip link set sealed0 addrgenmode none
+ip link set sealed1 addrgenmode none
 ip link set sealed0 up
 ip link set sealed1 up
 ip address add 10.77.0.1/24 dev sealed0
