@@ -1,19 +1,9 @@
 // Real Chrome, aimed at every form of address. It runs in a network namespace of its own, so that even a broken guard
 // would reach only the test's listener.
-import { execFile } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
 import { beforeAll, expect, test } from '@jest/globals';
+import { runSealed } from '../support/namespace.ts';
 
-const SET_UP = `
-ip link set lo up
-ip link add name sealed0 type veth peer name sealed1
-# An automatic address comes into use a second or two later, and Chrome drops what it is connecting when one does.
-ip link set sealed0 addrgenmode none
-ip link set sealed1 addrgenmode none
-ip link set sealed0 up
-ip link set sealed1 up
-ip address add 10.77.0.1/24 dev sealed0
+const MORE_ADDRESSES = `
 ip route add default via 10.77.0.2
 for address in 172.16.0.1 192.168.0.1 169.254.7.7 100.64.0.1 0.1.2.3 93.184.215.14; do
   ip address add $address/32 dev lo
@@ -22,8 +12,7 @@ for address in fd00::1 2002:a4d:1::1 64:ff9b::a4d:1; do
   ip address add $address/128 dev lo nodad
 done
 ip address add fe80::1/64 dev sealed0 nodad
-ip address add fe80::1/64 dev sealed1 nodad
-exec "$@"`;
+ip address add fe80::1/64 dev sealed1 nodad`;
 
 const NAMES = {
   'private.test': ['10.77.0.1'],
@@ -64,11 +53,8 @@ const UNCONNECTABLE = { multicast: '224.0.0.1', 'IPv6 multicast': '[ff02::1]' };
 let seen;
 
 beforeAll(async () => {
-  const program = fileURLToPath(new URL('sealed-network.ts', import.meta.url));
   const plan = JSON.stringify({ hosts: Object.values({ ...REACHABLE, ...UNCONNECTABLE }), names: NAMES });
-  const namespace = ['--user', '--map-root-user', '--net', 'sh', '-ec', SET_UP, 'sh'];
-  const { stdout } = await promisify(execFile)('unshare', [...namespace, process.execPath, program, plan]);
-  seen = JSON.parse(stdout);
+  seen = await runSealed(new URL('sealed-network.ts', import.meta.url), { args: [plan], moreSetUp: MORE_ADDRESSES });
 }, 180_000);
 
 test.each(Object.entries(REACHABLE))(

@@ -3,6 +3,7 @@ import { formatDuration } from '../../api/duration.ts';
 import { canonicalHost } from '../../api/egress-rule.ts';
 import { RenderError } from '../../api/errors.ts';
 import { redactUrl } from '../../api/redact.ts';
+import { interruptionOf } from '../chrome/interruption.ts';
 import { formatTarget } from '../egress/target.ts';
 import type { PageRequest } from './request-log.ts';
 
@@ -37,8 +38,8 @@ export function explainPageFailure({ requests, egressFailures }: Evidence, error
   const { url = '', response } = requests.page ?? {};
   const page = redactUrl(url);
   if (response && response.status >= 400) return undefined;
-  const fromGuard = egressFailures.get(targetOf(url));
-  if (fromGuard) return fromGuard;
+  const known = egressFailures.get(targetOf(url)) ?? interruptionOf(errorText);
+  if (known) return known;
   if (/ERR_(CERT|SSL)_/.test(errorText)) {
     const advice = 'To trust a private certificate authority, set egress.caBundle.';
     return new RenderError('origin_certificate', `No secure connection to ${page}: ${errorText}. ${advice}`);

@@ -4,6 +4,7 @@ import { RenderError } from '../../api/errors.ts';
 import { formatMemory } from '../../api/pool/quantity.ts';
 import { readStream } from '../capture/protocol-stream.ts';
 import type { FileLoader } from '../capture/templates.ts';
+import { interruptionOf } from '../chrome/interruption.ts';
 import { findAsset } from '../tab/inline-origin.ts';
 import type { Visit } from './visit.ts';
 
@@ -38,6 +39,8 @@ async function download(visit: Visit, url: string): ReturnType<FileLoader> {
     const bytes = await buffer(withinLimit(readStream(session, resource.stream), visit.describe(url)));
     return { bytes, type: resource.headers?.['content-type'] ?? resource.headers?.['Content-Type'] };
   }
+  const interruption = interruptionOf(resource.netErrorName);
+  if (interruption) throw interruption;
   visit.noteOutcome(url, resource.httpStatusCode, resource.netErrorName);
   return undefined;
 }

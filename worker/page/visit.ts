@@ -6,6 +6,7 @@ import { redactUrl } from '../../api/redact.ts';
 import type { RenderRequest } from '../../api/render/request.ts';
 import { matchesStatus } from '../../api/render/values.ts';
 import { NO_TEMPLATES } from '../capture/templates.ts';
+import { interruptionOf } from '../chrome/interruption.ts';
 import { CDPSessionEvent, forget, type Session } from '../chrome/protocol.ts';
 import { isTracker } from '../egress/blocking.ts';
 import type { EgressFailure } from '../egress/gate.ts';
@@ -13,7 +14,9 @@ import { formatTarget } from '../egress/target.ts';
 import type { Occupant, Tab } from '../tab/tab.ts';
 import { Documents } from './documents.ts';
 import { explainPageFailure, statusError, targetOf } from './failures.ts';
+import type { PageSize } from './in-page/presentation.ts';
 import { MainFrame } from './main-frame.ts';
+import { holdsPage } from './patience.ts';
 import { redactText } from './redaction.ts';
 import { type PageRequest, RequestLog } from './request-log.ts';
 import { Subscriptions } from './subscriptions.ts';
@@ -38,8 +41,8 @@ export class Visit implements Occupant, Disposable {
   /** What the render waits for apart from requests, for the message at the deadline. */
   awaiting: string | undefined = 'the page to load';
   fetchedBytes = 0;
-  /** A guess at what the page's elements add to a PDF. Only the default wait learns it. */
-  drawnBytes = Number.POSITIVE_INFINITY;
+  /** Of each document of a PDF. The default wait learns them as it ends, which spares a question. */
+  sizes: (PageSize | undefined)[] | undefined;
   templates = NO_TEMPLATES;
   /** Set once the page's URL is known. */
   interception: { attach(session: Session): Promise<void> } | undefined;
@@ -162,7 +165,10 @@ export class Visit implements Occupant, Disposable {
     this.#onChange?.();
   }
 
-  #onEnd({ isPage, url, response, error }: PageRequest): void {
+  #onEnd(request: PageRequest): void {
+    const { isPage, url, response, error } = request;
+    const interruption = interruptionOf(error);
+    if (interruption && holdsPage(request)) this.fail(interruption);
     if (!isPage) this.noteOutcome(url, response?.status, error);
     this.#onChange?.();
   }

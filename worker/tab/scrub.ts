@@ -1,5 +1,6 @@
 // Makes a used tab as good as a new one. docs/isolation.md lists each channel and what closes it.
 import { evaluate } from '../chrome/evaluate.ts';
+import { interruptionOf } from '../chrome/interruption.ts';
 import { clearWindowName, emptyDocument, forbidScripts } from './in-page/stage.ts';
 import type { Stage } from './route.ts';
 import type { Tab } from './tab.ts';
@@ -7,7 +8,7 @@ import type { Tab } from './tab.ts';
 export async function goTo(tab: Tab, url: string): Promise<void> {
   const loaded = new Promise((resolve) => tab.session.once('Page.loadEventFired', resolve));
   const { errorText } = await tab.session.send('Page.navigate', { url });
-  if (errorText) throw new Error(`The tab could not be parked: ${errorText}`);
+  if (errorText) throw interruptionOf(errorText) ?? new Error(`The tab could not be parked: ${errorText}`);
   await loaded;
 }
 
