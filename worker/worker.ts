@@ -28,7 +28,7 @@ export function startWorker({ spec, guard, log, registry, machine = thisMachine(
     memoryBytes: () => pool.watchdog.memoryBytes,
     memoryLimit,
   });
-  const pool: Pool = new Pool({ spec, slots, memoryLimit, chrome, guard, log, metrics });
+  const pool: Pool = new Pool({ spec, slots, cpus: machine.cpus, memoryLimit, chrome, guard, log, metrics });
   reapOrphans().then(
     (reaped) => reaped > 0 && log.info({ reaped }, 'Removed browsers that an earlier worker left behind.'),
     (error) => log.warn({ err: error }, 'Could not look for browsers that an earlier worker left behind.'),

@@ -5,6 +5,7 @@ import type { RenderReport, RenderResult } from '../../api/render/result.ts';
 import type { RenderJob } from '../../server/slots.ts';
 import { withinTime } from '../abort.ts';
 import { EMPTY_HTML } from '../capture/html.ts';
+import type { PrintTurns } from '../capture/print-turns.ts';
 import { prepareTemplates } from '../capture/templates.ts';
 import { forget } from '../chrome/protocol.ts';
 import { setStage } from '../tab/scrub.ts';
@@ -20,6 +21,12 @@ import { withLowerCaseNames } from './request-log.ts';
 import { templateFileLoader } from './template-files.ts';
 import { Visit } from './visit.ts';
 import { waitForPage } from './wait.ts';
+
+/** What all of a worker's renders share. */
+export interface RenderHost {
+  readonly blockTrackers: boolean;
+  readonly printTurns: PrintTurns;
+}
 
 /** Under `onTimeout: capture`, the capture gets this long after the deadline. */
 const LATE_CAPTURE_TIME = 5000;
@@ -56,7 +63,13 @@ function findings(visit: Visit, redirect?: Redirect): Omit<RenderReport, 'loadMs
   };
 }
 
-async function loadAndCapture(visit: Visit, plan: Plan, timeout: number, deadline: number): Promise<RenderResult> {
+async function loadAndCapture(
+  visit: Visit,
+  plan: Plan,
+  turns: PrintTurns,
+  timeout: number,
+  deadline: number,
+): Promise<RenderResult> {
   const { tab, request, requests, frame } = visit;
   const late = (): RenderError => {
     const open = requests.pending.filter((entry) => request.options.waitUntil !== 'settled' || holdsPage(entry));
@@ -77,9 +90,8 @@ async function loadAndCapture(visit: Visit, plan: Plan, timeout: number, deadlin
   });
   const loaded = performance.now();
   visit.awaiting = 'the capture';
-  const output = redirect
-    ? EMPTY_HTML
-    : await step(capture(visit, plan), timedOut ? LATE_CAPTURE_TIME : deadline - loaded);
+  const timeLeft = timedOut ? LATE_CAPTURE_TIME : deadline - loaded;
+  const output = redirect ? EMPTY_HTML : await step(capture(visit, plan, turns, timeLeft), timeLeft);
   const timings = { loadMs: loaded - start, captureMs: performance.now() - loaded, timedOut };
   return { ...output, report: { ...findings(visit, redirect), ...timings } };
 }
@@ -98,7 +110,11 @@ async function explain(error: unknown, visit: Visit): Promise<unknown> {
   return error;
 }
 
-export async function renderInTab(tab: Tab, job: RenderJob, blockTrackers: boolean): Promise<RenderResult> {
+export async function renderInTab(
+  tab: Tab,
+  job: RenderJob,
+  { blockTrackers, printTurns }: RenderHost,
+): Promise<RenderResult> {
   const { request, timeout, signal } = job;
   const deadline = performance.now() + timeout;
   const plan = await planFor(request);
@@ -109,7 +125,7 @@ export async function renderInTab(tab: Tab, job: RenderJob, blockTrackers: boole
   using visit = new Visit(tab, request, request.options.block.trackers ?? blockTrackers);
   for (const end of [signal, tab.ended]) visit.subscriptions.use(addAbortListener(end, () => visit.fail(end.reason)));
   try {
-    return await loadAndCapture(visit, plan, timeout, deadline);
+    return await loadAndCapture(visit, plan, printTurns, timeout, deadline);
   } catch (error) {
     visit.fail(error);
     throw await explain(error, visit);

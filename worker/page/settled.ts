@@ -44,7 +44,7 @@ async function advance(visit: Visit, question: Omit<Question, 'isShown'>): Promi
     documents.waitForWorkers(),
   ]);
   if (answers.some((answer) => answer?.needsFrame)) await visit.tab.window.setShown(true);
-  visit.drawnBytes = answers.reduce((sum, answer) => sum + (answer?.drawnBytes ?? 0), 0);
+  visit.sizes = answers.some((answer) => answer?.busy) ? undefined : answers.map((answer) => answer?.size);
   return answers.find((answer) => answer?.busy)?.busy ?? (workerWasBusy ? 'a worker' : undefined);
 }
 

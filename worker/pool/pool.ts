@@ -3,6 +3,7 @@ import type { PoolSpec } from '../../api/pool/spec.ts';
 import type { Logger } from '../../server/log.ts';
 import type { LocalSlots, RenderJob, SlotLease } from '../../server/slots.ts';
 import { withinTime } from '../abort.ts';
+import { PrintTurns } from '../capture/print-turns.ts';
 import { Browser } from '../chrome/browser.ts';
 import type { ChromeSettings } from '../chrome/chrome-process.ts';
 import { forget } from '../chrome/protocol.ts';
@@ -21,6 +22,7 @@ import { Watchdog } from './watchdog.ts';
 export interface PoolOptions {
   spec: PoolSpec;
   slots: number;
+  cpus: number;
   memoryLimit: number;
   chrome: ChromeSettings;
   guard: EgressGuard;
@@ -47,6 +49,7 @@ export class Pool implements LocalSlots {
   readonly #firstPass = Promise.withResolvers<void>();
   readonly #care: TabCare;
   readonly #trust: ScrubTrust;
+  readonly #printTurns: PrintTurns;
   readonly #ticker = setInterval(() => this.#tick(performance.now()), TICK).unref();
   #turn: Promise<unknown> = Promise.resolve();
   #lastReady = performance.now();
@@ -60,6 +63,7 @@ export class Pool implements LocalSlots {
     forget(this.#firstPass.promise);
     this.#trust = new ScrubTrust(() => this.#checkScrub(), log);
     this.#care = new TabCare(spec, options.slots, guard, this.#trust, metrics.discards);
+    this.#printTurns = new PrintTurns(options);
     this.watchdog = new Watchdog({
       memoryLimit,
       patience: 3 * spec.browser.healthTimeout,
@@ -162,6 +166,7 @@ export class Pool implements LocalSlots {
     const host = {
       care: this.#care,
       blockTrackers: spec.render.blockTrackers,
+      printTurns: this.#printTurns,
       closing,
       onChange: () => this.#changed(),
     };

@@ -3,7 +3,7 @@ import { RenderError } from '../../api/errors.ts';
 import type { RenderResult } from '../../api/render/result.ts';
 import type { RenderJob, SlotLease } from '../../server/slots.ts';
 import { untilAborted } from '../abort.ts';
-import { renderInTab } from '../page/render.ts';
+import { type RenderHost, renderInTab } from '../page/render.ts';
 import { scopeOf, usesInlineOrigin } from '../tab/route.ts';
 import type { Tab } from '../tab/tab.ts';
 import type { Generation } from './generation.ts';
@@ -13,9 +13,8 @@ import type { TabCare } from './tab-care.ts';
 export const SLOT_STATES = ['starting', 'free', 'rendering', 'upkeep', 'failed'] as const;
 export type SlotState = (typeof SLOT_STATES)[number];
 
-export interface SlotHost {
+export interface SlotHost extends RenderHost {
   readonly care: TabCare;
-  readonly blockTrackers: boolean;
   readonly closing: AbortSignal;
   onChange(): void;
 }
@@ -107,7 +106,7 @@ export class Slot {
     tab.scope = scope;
     tab.renders++;
     this.expectsInline = usesInlineOrigin(job);
-    return renderInTab(tab, job, this.#host.blockTrackers);
+    return renderInTab(tab, job, this.#host);
   }
 
   /** The one piece of upkeep that a render waits for: every free tab has shown someone else's pages. */

@@ -42,7 +42,7 @@ describe('with no scrub', () => {
       const { body } = await renderInTab(
         tab,
         { request, timeout: request.options.timeout, signal: new AbortController().signal },
-        true,
+        { blockTrackers: true },
       );
       return body.toString();
     };

@@ -5,12 +5,13 @@ import { Fetches } from './fetches.ts';
 import { afterCall } from './hooks.ts';
 import { Observers } from './observers.ts';
 import {
-  drawnBytes,
   type Extent,
   finishAnimations,
   keepDrawingBuffers,
   loadLazyElements,
   loadMarginFonts,
+  type PageSize,
+  pageSize,
   revealSkipped,
   seemToFillScreen,
   seemVisible,
@@ -41,8 +42,8 @@ export interface Answer {
   busy?: string;
   /** It cannot go on until the window is shown. */
   needsFrame?: boolean;
-  /** A guess at what its elements and canvases add to a PDF. */
-  drawnBytes?: number;
+  /** When it is done, and is to be printed. */
+  size?: PageSize;
 }
 
 /** Follows the work that a document's scripts start. It is in place before the first of them runs. */
@@ -91,7 +92,7 @@ export class Monitor {
     const busy = await (isScripted ? this.#advanceScripts(question) : this.#loadResources(question.extent));
     if (busy) return { busy, needsFrame: busy === Monitor.FRAME };
     if (question.extent === 'page' && revealSkipped(this.#roots)) return { busy: 'content out of view' };
-    return question.extent === 'paper' ? { drawnBytes: drawnBytes() } : {};
+    return question.extent === 'paper' ? { size: pageSize() } : {};
   }
 
   async #advanceScripts({ extent, isShown, isFirst, rounds, polled }: Question): Promise<string | undefined> {

@@ -4,6 +4,11 @@ import { pageRules } from '../../capture/in-page/page-rule.ts';
 /** How much of the page the output shows: all of it, printed or as an image; what is in view; or nothing drawn. */
 export type Extent = 'paper' | 'page' | 'viewport' | 'markup';
 
+export interface PageSize {
+  elements: number;
+  canvasPixels: number;
+}
+
 type Root = Document | ShadowRoot;
 
 /** Starts the lazy images and frames that the output shows. Says whether there were any. */
@@ -51,12 +56,12 @@ export function loadMarginFonts(): void {
   for (const font of unused) if (text.includes(font.family.replaceAll('"', ''))) font.load().catch(() => {});
 }
 
-export function drawnBytes(): number {
-  const pixels = [...document.getElementsByTagName('canvas')].reduce(
-    (sum, { width, height }) => sum + width * height,
-    0,
-  );
-  return document.getElementsByTagName('*').length * 200 + pixels;
+export function pageSize(): PageSize {
+  const canvases = [...document.getElementsByTagName('canvas')];
+  return {
+    elements: document.getElementsByTagName('*').length,
+    canvasPixels: canvases.reduce((sum, { width, height }) => sum + width * height, 0),
+  };
 }
 
 /** WebGL throws its picture away once that is on screen, and would print as nothing. */
