@@ -25,9 +25,10 @@ function commaList(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(',').flatMap((item) => item.trim() || [])];
 }
 
-/** V8 would grow its young generation by up to 50 MB, which in a worker is better left to Chrome. */
+/** V8 would let its heap grow to three times what it holds, which in a worker is better left to Chrome. */
 function keepHeapSmall(): void {
   setFlagsFromString('--semi-space-growth-factor=1');
+  setFlagsFromString('--optimize-for-size');
 }
 
 function addChromeOption(command: Command): Command {

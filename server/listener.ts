@@ -1,6 +1,7 @@
 import { EventEmitter, once } from 'node:events';
-import { createServer, type RequestListener, type Server, type ServerResponse } from 'node:http';
+import type { RequestListener, Server, ServerResponse } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
+import { http } from './node-http.ts';
 
 /** Longer than load balancers keep an idle connection, so that it is they who close it, and never under a request. */
 const KEEP_ALIVE = 620_000;
@@ -15,7 +16,7 @@ export class Listener {
   #keepsAlive = true;
 
   constructor(handle: RequestListener) {
-    this.#server = createServer(
+    this.#server = http.createServer(
       { keepAliveTimeout: KEEP_ALIVE, maxHeaderSize: LARGEST_HEADERS },
       (request, response) => {
         this.#open.add(response);

@@ -1,9 +1,10 @@
 // One browser context's way out: a SOCKS5 listener on loopback. SOCKS names the target once for each connection and
 // leaves the bytes alone, so the origin gets exactly what Chrome sent and nothing is parsed on the way.
 import { once } from 'node:events';
-import { createServer as createHttpServer, type RequestListener } from 'node:http';
+import type { RequestListener } from 'node:http';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { RenderError } from '../../api/errors.ts';
+import { http } from '../../server/node-http.ts';
 import type { Dialer } from './dial.ts';
 import { GRANTED, peek, REFUSED, readTarget } from './socks.ts';
 import { readInto, splice } from './splice.ts';
@@ -65,7 +66,7 @@ export class Gate {
   readonly #connections = new Set<Socket>();
   readonly #listeners = new WeakMap<Socket, RequestListener>();
   readonly #server = createServer({ noDelay: true }, (browser) => this.#accept(browser));
-  readonly #http = createHttpServer({ maxHeaderSize: MAX_HEADER_BYTES, keepAliveTimeout: 0 }, (request, response) =>
+  readonly #http = http.createServer({ maxHeaderSize: MAX_HEADER_BYTES, keepAliveTimeout: 0 }, (request, response) =>
     this.#listeners.get(request.socket)?.(request, response),
   );
 

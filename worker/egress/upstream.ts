@@ -1,11 +1,12 @@
 // The way out through `egress.proxy`.
 import { once } from 'node:events';
-import http, { type ClientRequest, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { Agent, ClientRequest, IncomingMessage, ServerResponse } from 'node:http';
 import https from 'node:https';
 import { isIP, type Socket } from 'node:net';
 import { pipeline } from 'node:stream/promises';
 import { getCACertificates } from 'node:tls';
 import { urlToHttpOptions } from 'node:url';
+import { http } from '../../server/node-http.ts';
 import { formatTarget, type Target } from './target.ts';
 
 export interface ProxyLogin {
@@ -41,13 +42,13 @@ export class UpstreamProxy {
   }
 
   /** One for each of Chrome's connections, so that no two contexts share a connection to the proxy. */
-  createAgent(): http.Agent {
+  createAgent(): Agent {
     if (this.#url.protocol === 'http:') return new http.Agent({ keepAlive: true });
     // Left alone, Node would check the proxy's certificate against the Host header, which names the origin.
     return new https.Agent({ keepAlive: true, ca: this.#ca, servername: isIP(this.#host) ? '' : this.#host });
   }
 
-  async tunnel(target: Target, agent: http.Agent): Promise<Socket> {
+  async tunnel(target: Target, agent: Agent): Promise<Socket> {
     const authority = formatTarget(target);
     const request = this.#request(agent, 'CONNECT', authority, ['Host', authority]).end();
     const [answer, socket, head] = (await once(request, 'connect')) as [IncomingMessage, Socket, Buffer];
@@ -62,7 +63,7 @@ export class UpstreamProxy {
   /** Rejects only when nothing has been answered yet. */
   async forward(
     target: Target,
-    agent: http.Agent,
+    agent: Agent,
     request: IncomingMessage,
     response: ServerResponse,
   ): Promise<IncomingMessage> {
@@ -80,7 +81,7 @@ export class UpstreamProxy {
     return urlToHttpOptions(this.#url).hostname ?? '';
   }
 
-  #request(agent: http.Agent, method: string | undefined, path: string, headers: string[]): ClientRequest {
+  #request(agent: Agent, method: string | undefined, path: string, headers: string[]): ClientRequest {
     const { protocol, port } = this.#url;
     return (protocol === 'http:' ? http : https).request({
       host: this.#host,

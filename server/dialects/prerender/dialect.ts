@@ -41,7 +41,7 @@ function relayHeaders(response: Response, headers: Record<string, string>): void
 async function relayPage(response: Response, { body, size, report }: Rendered): Promise<Buffer> {
   if (size > LIMITS.jsonBodyBytes) throw tooLarge('The page', LIMITS.jsonBodyBytes);
   const page = Buffer.isBuffer(body) ? body : await buffer(body);
-  const { html, status, headers } = readMetaTags(page.toString());
+  const { html, status, headers } = await readMetaTags(page.toString());
   response.statusCode = status ?? report.status;
   relayHeaders(response, { ...report.headers, ...headers });
   return Buffer.from(html);

@@ -1,5 +1,4 @@
 // A single-page app answers 200 for every path, and says what it means in meta tags once it has run.
-import { Parser } from 'htmlparser2';
 
 export interface Directives {
   /** The page without the tags that were obeyed. */
@@ -12,7 +11,9 @@ export interface Directives {
 const DEEPEST = 16;
 
 /** Only tags in the head count, so a page's visitors cannot plant one in a comment that they wrote. */
-export function readMetaTags(page: string): Directives {
+export async function readMetaTags(page: string): Promise<Directives> {
+  // Imported here, since most pools never get this far, and it takes a megabyte.
+  const { Parser } = await import('htmlparser2');
   const headers: Record<string, string> = {};
   let status: number | undefined;
   let html = '';
@@ -25,7 +26,7 @@ export function readMetaTags(page: string): Directives {
     else return false;
     return true;
   };
-  const parser: Parser = new Parser({
+  const parser: InstanceType<typeof Parser> = new Parser({
     onopentag(tag, { name, content = '' }) {
       if (++depth > DEEPEST || tag === 'body') parser.pause();
       if (tag !== 'meta' || !obey(name?.toLowerCase(), content.trim())) return;
