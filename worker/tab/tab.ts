@@ -6,6 +6,7 @@ import type { EgressHooks, Gate } from '../egress/gate.ts';
 import type { EgressGuard } from '../egress/guard.ts';
 import { MONITOR_SOURCE } from '../page/monitor.ts';
 import { Emulation } from './emulation.ts';
+import { holdScriptsUntilSized } from './frame-size.ts';
 import { InlineOrigin } from './inline-origin.ts';
 import { Residue } from './residue.ts';
 import type { Stage } from './route.ts';
@@ -14,7 +15,7 @@ import { NEW_WINDOW, TabWindow } from './tab-window.ts';
 /** The render that a tab is serving, as far as the tab has to know it. */
 export interface Occupant extends Pick<EgressHooks, 'isBlocked' | 'onFailure' | 'onBytes'> {
   /** A frame or worker in a process or thread of its own. It starts after the commands sent from here. */
-  onChild(session: Session, type: string): void;
+  onChild(session: Session, target: Protocol.Target.TargetInfo): void;
 }
 
 /** A browser context with one page in it, and its own way out through the egress guard. */
@@ -124,7 +125,7 @@ export class Tab {
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       this.residue.raise(`new ${targetInfo.type}`);
       const child = this.browser.connection.session(sessionId);
-      if (child) this.#adopt(child, targetInfo.type);
+      if (child) this.#adopt(child, targetInfo, session);
     });
     return Promise.all([
       // Bodies are never read back, so Chrome need not keep them.
@@ -133,12 +134,14 @@ export class Tab {
     ]);
   }
 
-  #adopt(child: Session, type: string): void {
+  #adopt(child: Session, target: Protocol.Target.TargetInfo, parent: Session): void {
     // Not awaited: a waiting child takes commands in order, but some answer only once it runs.
-    forget(
-      type === 'iframe' ? Promise.all([this.#instrument(child), this.emulation.passOn(child)]) : this.#follow(child),
-    );
-    this.occupant?.onChild(child, type);
+    const setUp =
+      target.type === 'iframe'
+        ? [this.#instrument(child), this.emulation.passOn(child), holdScriptsUntilSized(child, parent, target.targetId)]
+        : [this.#follow(child)];
+    forget(Promise.all(setUp));
+    this.occupant?.onChild(child, target);
     forget(child.send('Runtime.runIfWaitingForDebugger'));
   }
 }
