@@ -16,6 +16,9 @@ export interface PageRequest {
   /** Chrome gives the lowest priority to what is fetched ahead for another page. */
   readonly isIdle: boolean;
   readonly session: Session;
+  readonly frameId: string | undefined;
+  /** Tells the documents of one frame apart. */
+  readonly loaderId: string;
   readonly startedAt: number;
   respondedAt?: number;
   /** For a fetch or an XHR, once the page has been asked. */
@@ -49,6 +52,12 @@ export function identityOf(request: { method: string; url: string; postData?: st
 
 export function withLowerCaseNames(headers: Protocol.Network.Headers): Record<string, string> {
   return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+}
+
+/** Whether the request was made for a document that the frame showed before. */
+function isLeftBehind(request: PageRequest, { id, loaderId }: Protocol.Page.Frame): boolean {
+  const mayBeNext = request.type === 'Document' && !request.response;
+  return request.frameId === id && request.loaderId !== loaderId && !mayBeNext;
 }
 
 /** The requests of one render, from all of its frames and workers. */
@@ -103,6 +112,12 @@ export class RequestLog {
     subscriptions.on(session, 'Network.loadingFailed', ({ requestId, errorText, blockedReason }) => {
       this.#end(requestId, errorText || `blocked: ${blockedReason}`);
     });
+    subscriptions.on(session, 'Page.frameDetached', ({ frameId, reason }) => {
+      if (reason === 'remove') this.abandon((request) => request.frameId === frameId);
+    });
+    subscriptions.on(session, 'Page.frameNavigated', ({ frame }) =>
+      this.abandon((request) => isLeftBehind(request, frame)),
+    );
   }
 
   /** Chrome reports no end for the requests of a document or a child that has gone. */
@@ -129,6 +144,8 @@ export class RequestLog {
       isWorkerScript,
       isIdle,
       session,
+      frameId,
+      loaderId,
       startedAt: performance.now(),
     };
     this.#pending.set(requestId, entry);

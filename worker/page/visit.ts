@@ -7,7 +7,7 @@ import type { RenderRequest } from '../../api/render/request.ts';
 import { matchesStatus } from '../../api/render/values.ts';
 import { NO_TEMPLATES } from '../capture/templates.ts';
 import { interruptionOf } from '../chrome/interruption.ts';
-import { CDPSessionEvent, forget, type Session } from '../chrome/protocol.ts';
+import { CDPSessionEvent, forget, type Protocol, type Session } from '../chrome/protocol.ts';
 import { isTracker } from '../egress/blocking.ts';
 import type { EgressFailure } from '../egress/gate.ts';
 import { formatTarget } from '../egress/target.ts';
@@ -130,14 +130,15 @@ export class Visit implements Occupant, Disposable {
     );
   }
 
-  onChild(session: Session, type: string): void {
+  onChild(session: Session, { type, targetId }: Protocol.Target.TargetInfo): void {
     this.requests.follow(session);
     if (this.interception) forget(this.interception.attach(session));
     this.documents.add(session, type);
     if (type === 'iframe') this.show();
     this.subscriptions.on(session, CDPSessionEvent.Disconnected, () => {
       this.documents.remove(session);
-      this.requests.abandon((entry) => entry.session === session);
+      // The request for a frame's document starts in its parent's session.
+      this.requests.abandon((entry) => entry.session === session || entry.frameId === targetId);
     });
   }
 
