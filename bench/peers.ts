@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { barChart } from './plot.ts';
 import { BASELINES, installPeers, PEER_CONTENDERS, renderpool, SCREENSHOT_PEERS } from './renders/contenders.ts';
-import { compare, printResults } from './renders/measure.ts';
+import { compare, MEMORY_SECONDS, peakMemory, printResults } from './renders/measure.ts';
 import { startBenchOrigin, WORK } from './renders/work.ts';
 
 const { values, positionals } = parseArgs({
@@ -19,6 +19,13 @@ const { values, positionals } = parseArgs({
 installPeers();
 await using origin = await startBenchOrigin();
 const bars = [];
+
+/** On a pool whose browser is replaced twice in the round. */
+async function peakInRestart(work, rate) {
+  const afterCount = Math.ceil((rate * MEMORY_SECONDS) / 2.5);
+  await using server = await renderpool({ browser: { restart: { afterCount } } })(origin.port);
+  return (await peakMemory(server, work)).memoryInRestart;
+}
 
 for (const name of positionals.length > 0 ? positionals : Object.keys(WORK)) {
   const work = { name, ...WORK[name] };
@@ -36,8 +43,11 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(WORK)) {
     console.log(`\nThe best peer's p50 is ${lead(({ p50 }) => 1 / p50)}x ours.`);
     continue;
   }
+  const perByte = ({ rate, memory }) => rate / memory;
+  const memory = Math.max(ours.memoryInRestart, await peakInRestart(work, ours.rate));
   console.log(
-    `\n${lead(({ rate }) => rate)}x the fastest peer, and ${lead(({ rate, memory }) => rate / memory)}x the best per GB.`,
+    `\n${lead(({ rate }) => rate)}x the fastest peer, and ${lead(perByte)}x the best per GB. While a browser restarts: ` +
+      `${Math.round(memory / 1e6)} MB, and ${(perByte({ ...ours, memory }) / best(perByte)).toFixed(2)}x.`,
   );
   bars.push({ label: work.title, values: { renderpool: ours.rate, 'fastest peer': best(({ rate }) => rate) } });
 }

@@ -61,13 +61,20 @@ export function renderpool(spec = {}) {
       '/readyz',
       folder,
     );
-    return { ...server, render: (work, id) => postJson(server.url, work.kind, fieldsOf(work, id, originPort)) };
+    const browsers = () => treeOf(server.pid).filter(({ parent }) => parent === server.pid).length;
+    const browsersAtRest = browsers();
+    return {
+      ...server,
+      render: (work, id) => postJson(server.url, work.kind, fieldsOf(work, id, originPort)),
+      isRestarting: () => browsers() > browsersAtRest,
+    };
   };
 }
 
-function puppeteer(mode, ...flags) {
+function puppeteer(mode, { nodeFlags = [], chromeFlags = [] } = {}) {
   return async (originPort, clients) => {
-    const server = await start((port) => [join(PEERS, 'puppeteer.js'), mode, port, CHROME, clients, ...flags], '/');
+    const program = [...nodeFlags, join(PEERS, 'puppeteer.js')];
+    const server = await start((port) => [...program, mode, port, CHROME, clients, ...chromeFlags], '/');
     const render = (work, id) =>
       postJson(server.url, work.kind, { ...fieldsOf(work, id, originPort), doneWhen: work.doneWhen });
     return { ...server, render };
@@ -93,12 +100,14 @@ export function installPeers() {
 export const PEER_CONTENDERS = {
   'puppeteer-cluster, tab': puppeteer('tab'),
   'puppeteer-cluster, context': puppeteer('context'),
+  // renderpool keeps its own heap small, so a peer may too.
+  'puppeteer-cluster, tab, small heap': puppeteer('tab', { nodeFlags: ['--optimize-for-size'] }),
   prerender,
 };
 
 /** The flag makes some screenshots quicker, and all other work slower. */
 export const SCREENSHOT_PEERS = {
-  'puppeteer-cluster, tab, no frame limit': puppeteer('tab', '--disable-frame-rate-limit'),
+  'puppeteer-cluster, tab, no frame limit': puppeteer('tab', { chromeFlags: ['--disable-frame-rate-limit'] }),
 };
 
 export const BASELINES = {

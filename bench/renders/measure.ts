@@ -10,6 +10,9 @@ export const CLIENTS = 4;
 
 const RENDERS_TO_RETIREMENT = CLIENTS * poolSpec.parse({}).browser.retireTabAfter;
 
+/** Long enough for several collections of every heap. */
+export const MEMORY_SECONDS = 10;
+
 let lastId = 0;
 
 /** Milliseconds that the machine has worked, but for this process. A tree of processes would lose those that ended. */
@@ -41,14 +44,20 @@ export async function runRound(server, work, seconds) {
   return { renders, rate, cpu: othersCpu() - cpuBefore };
 }
 
-/** In a round of its own, since reading a process's memory map costs CPU and holds the process up. */
-async function peakMemory(server, work, seconds) {
-  let peak = 0;
+/**
+ * In a round of its own, since reading a process's memory map costs CPU and holds the process up.
+ * A browser restart has a peak of its own, since chance decides whether one falls in the round.
+ */
+export async function peakMemory(server, work) {
+  const peaks = { memory: 0, memoryInRestart: 0 };
   using _sampler = setInterval(() => {
-    peak = Math.max(peak, memoryBytes(server.pid));
+    const isRestarting = () => server.isRestarting?.();
+    const [before, bytes, after] = [isRestarting(), memoryBytes(server.pid), isRestarting()];
+    const name = before || after ? 'memoryInRestart' : 'memory';
+    peaks[name] = Math.max(peaks[name], bytes);
   }, 200);
-  await runRound(server, work, seconds);
-  return peak;
+  await runRound(server, work, MEMORY_SECONDS);
+  return peaks;
 }
 
 export function checkOutputs(name, work, { renders }) {
@@ -96,8 +105,8 @@ export async function compare(work, contenders, originPort, { rounds, seconds, p
     }
   }
   const results = [];
-  for (const { name, server, length, rounds } of entries) {
-    results.push({ ...summarize(name, rounds), memory: await peakMemory(server, work, length) });
+  for (const { name, server, rounds } of entries) {
+    results.push({ ...summarize(name, rounds), ...(await peakMemory(server, work)) });
   }
   return results;
 }

@@ -3,11 +3,11 @@ import { listProcesses, readProc } from '../../worker/chrome/processes.ts';
 const read = (pid, file) => readProc(pid, file) ?? '';
 
 export function treeOf(root) {
-  const all = listProcesses().map((pid) => ({
-    pid,
-    fields: read(pid, 'stat').split(') ').at(-1).split(' ').map(Number),
-  }));
-  const below = (pid) => all.filter(({ fields }) => fields[1] === pid).flatMap((child) => [child, ...below(child.pid)]);
+  const all = listProcesses().map((pid) => {
+    const fields = read(pid, 'stat').split(') ').at(-1).split(' ').map(Number);
+    return { pid, parent: fields[1], fields };
+  });
+  const below = (pid) => all.filter(({ parent }) => parent === pid).flatMap((child) => [child, ...below(child.pid)]);
   return [...all.filter(({ pid }) => pid === root), ...below(root)];
 }
 
