@@ -29,6 +29,8 @@ function commaList(text: string, earlier: string[] = []): string[] {
 function keepHeapSmall(): void {
   setFlagsFromString('--semi-space-growth-factor=1');
   setFlagsFromString('--optimize-for-size');
+  // Or it would collect so often as to cost a render a millisecond.
+  setFlagsFromString('--heap-growing-percent=50');
 }
 
 function addChromeOption(command: Command): Command {
