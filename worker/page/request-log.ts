@@ -15,7 +15,8 @@ export interface PageRequest {
   readonly isWorkerScript: boolean;
   /** Chrome gives the lowest priority to what is fetched ahead for another page. */
   readonly isIdle: boolean;
-  readonly session: Session;
+  /** Where it is reported. A document's request moves to the session of the process that shows the document. */
+  session: Session;
   readonly frameId: string | undefined;
   /** Tells the documents of one frame apart. */
   readonly loaderId: string;
@@ -54,15 +55,13 @@ export function withLowerCaseNames(headers: Protocol.Network.Headers): Record<st
   return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
 }
 
-/** Whether the request was made for a document that the frame showed before. */
-function isLeftBehind(request: PageRequest, { id, loaderId }: Protocol.Page.Frame): boolean {
-  const mayBeNext = request.type === 'Document' && !request.response;
-  return request.frameId === id && request.loaderId !== loaderId && !mayBeNext;
-}
-
 /** The requests of one render, from all of its frames and workers. */
 export class RequestLog {
   readonly #pending = new Map<string, PageRequest>();
+  /** Requests for documents that no frame has shown yet, by their loader's id, which is also their own. */
+  readonly #unshown = new Map<string, PageRequest>();
+  /** Those of them whose frame lost its session. */
+  readonly #orphans = new Set<PageRequest>();
   readonly #answered = new Set<string>();
   readonly #answers = new Map<string, number>();
   readonly #starts = new EventEmitter<{ start: [id: string, request: PageRequest] }>().setMaxListeners(0);
@@ -115,14 +114,32 @@ export class RequestLog {
     subscriptions.on(session, 'Page.frameDetached', ({ frameId, reason }) => {
       if (reason === 'remove') this.abandon((request) => request.frameId === frameId);
     });
-    subscriptions.on(session, 'Page.frameNavigated', ({ frame }) =>
-      this.abandon((request) => isLeftBehind(request, frame)),
-    );
+    subscriptions.on(session, 'Page.frameNavigated', ({ frame }) => this.#onShown(session, frame));
+  }
+
+  /** The request for a frame's first document was made in its parent's session. */
+  onChildGone(session: Session, frameId: string): void {
+    const isNext = (request: PageRequest): boolean => request.frameId === frameId && this.#isUnshown(request);
+    for (const request of this.pending.filter(isNext)) this.#orphans.add(request);
+    this.abandon((request) => request.session === session || isNext(request));
   }
 
   /** Chrome reports no end for the requests of a document or a child that has gone. */
   abandon(isGone: (request: PageRequest) => boolean): void {
     for (const [id, request] of this.#pending) if (isGone(request)) this.#end(id, 'net::ERR_ABORTED');
+  }
+
+  #isUnshown(request: PageRequest): boolean {
+    return this.#unshown.get(request.loaderId) === request;
+  }
+
+  #onShown(session: Session, { id, loaderId }: Protocol.Page.Frame): void {
+    const own = this.#unshown.get(loaderId);
+    this.#unshown.delete(loaderId);
+    if (own) own.session = session;
+    // A frame that returns to its parent's process loses its session, and its document goes on arriving.
+    if (own && this.#orphans.delete(own)) this.#pending.set(loaderId, Object.assign(own, { error: undefined }));
+    this.abandon((request) => request.frameId === id && request.loaderId !== loaderId && !this.#isUnshown(request));
   }
 
   #start(session: Session, event: Protocol.Network.RequestWillBeSentEvent): void {
@@ -149,6 +166,7 @@ export class RequestLog {
       startedAt: performance.now(),
     };
     this.#pending.set(requestId, entry);
+    if (type === 'Document') this.#unshown.set(loaderId, entry);
     if (isPage) this.page = entry;
     this.started++;
     this.#starts.emit('start', requestId, entry);

@@ -137,8 +137,7 @@ export class Visit implements Occupant, Disposable {
     if (type === 'iframe') this.show();
     this.subscriptions.on(session, CDPSessionEvent.Disconnected, () => {
       this.documents.remove(session);
-      // The request for a frame's document starts in its parent's session.
-      this.requests.abandon((entry) => entry.session === session || entry.frameId === targetId);
+      this.requests.onChildGone(session, targetId);
     });
   }
 

@@ -6,7 +6,6 @@ import type { EgressHooks, Gate } from '../egress/gate.ts';
 import type { EgressGuard } from '../egress/guard.ts';
 import { MONITOR_SOURCE } from '../page/monitor.ts';
 import { Emulation } from './emulation.ts';
-import { holdScriptsUntilSized } from './frame-size.ts';
 import { InlineOrigin } from './inline-origin.ts';
 import { Residue } from './residue.ts';
 import type { Stage } from './route.ts';
@@ -125,7 +124,7 @@ export class Tab {
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       this.residue.raise(`new ${targetInfo.type}`);
       const child = this.browser.connection.session(sessionId);
-      if (child) this.#adopt(child, targetInfo, session);
+      if (child) this.#adopt(child, targetInfo);
     });
     return Promise.all([
       // Bodies are never read back, so Chrome need not keep them.
@@ -134,13 +133,13 @@ export class Tab {
     ]);
   }
 
-  #adopt(child: Session, target: Protocol.Target.TargetInfo, parent: Session): void {
+  #adopt(child: Session, target: Protocol.Target.TargetInfo): void {
     // Not awaited: a waiting child takes commands in order, but some answer only once it runs.
-    const setUp =
+    forget(
       target.type === 'iframe'
-        ? [this.#instrument(child), this.emulation.passOn(child), holdScriptsUntilSized(child, parent, target.targetId)]
-        : [this.#follow(child)];
-    forget(Promise.all(setUp));
+        ? Promise.all([this.#instrument(child), this.emulation.passOn(child)])
+        : this.#follow(child),
+    );
     this.occupant?.onChild(child, target);
     forget(child.send('Runtime.runIfWaitingForDebugger'));
   }
