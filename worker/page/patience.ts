@@ -20,12 +20,17 @@ const PATIENCE = {
   feed: 3000,
   eventStream: 500,
   openEndedBody: 2000,
-  /** A worker's scripts, an SVG sprite. Chrome reports no end for some, such as a shared worker's script. */
+  /** A worker's scripts, an SVG sprite. Chrome reports no end for some. */
   other: 3000,
 };
 
 export function isData({ type }: PageRequest): boolean {
   return type === 'Fetch' || type === 'XHR';
+}
+
+/** Chrome reports no end for it if the worker is shared, or is ended first. */
+export function startsWorker({ isWorkerScript, isIdle }: PageRequest): boolean {
+  return isWorkerScript && isIdle;
 }
 
 export function isPoll({ repeats, type }: PageRequest): boolean {
@@ -48,6 +53,7 @@ export function holdsUntil(request: PageRequest): number {
   if (request.isPage) return FOREVER;
   if (NEVER_CONTENT.has(type) || isPoll(request)) return NEVER;
   if (response && STREAM_TYPE.test(response.mimeType)) return respondedAt + PATIENCE.eventStream;
+  if (startsWorker(request)) return request.interest === 'none' ? NEVER : request.startedAt + PATIENCE.other;
   if (request.isWorkerScript || type === 'Other') return request.isIdle ? NEVER : request.startedAt + PATIENCE.other;
   return isData(request) ? dataHoldsUntil(request) : FOREVER;
 }

@@ -13,7 +13,7 @@ export interface PageRequest {
   /** What it shares with its repeats. */
   readonly identity: string;
   readonly isWorkerScript: boolean;
-  /** Chrome gives the lowest priority to what is fetched ahead for another page. */
+  /** Chrome gives the lowest priority to what is fetched ahead for another page, and to a worker's first script. */
   readonly isIdle: boolean;
   /** Where it is reported. A document's request moves to the session of the process that shows the document. */
   session: Session;
@@ -22,7 +22,7 @@ export interface PageRequest {
   readonly loaderId: string;
   readonly startedAt: number;
   respondedAt?: number;
-  /** For a fetch or an XHR, once the page has been asked. */
+  /** For a fetch, an XHR or a worker's first script, once the page has been asked. */
   interest?: Interest;
   response?: Protocol.Network.Response;
   /** Chrome's name for the failure, such as `net::ERR_ABORTED`. */

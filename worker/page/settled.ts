@@ -3,7 +3,7 @@ import type { RenderRequest } from '../../api/render/request.ts';
 import type { Interest } from './in-page/fetches.ts';
 import type { Answer, Question } from './in-page/monitor.ts';
 import type { Extent } from './in-page/presentation.ts';
-import { holdsPage, isData, isPoll } from './patience.ts';
+import { holdsPage, isData, isPoll, startsWorker } from './patience.ts';
 import type { Visit } from './visit.ts';
 
 /** How often open requests are looked at again, since patience with them runs out with no event. */
@@ -20,11 +20,13 @@ function isStill({ frame, requests }: Visit): boolean {
 }
 
 async function askForInterests({ requests, documents }: Visit): Promise<void> {
-  const fetches = requests.pending.filter((request) => isData(request) && holdsPage(request));
+  const fetches = requests.pending.filter(
+    (request) => (isData(request) || startsWorker(request)) && holdsPage(request),
+  );
   if (fetches.length === 0) return;
   const answers = await documents.evaluate<Record<string, Interest>>('__renderpool.fetches.interests()', {});
   const interests = Object.assign({}, ...answers);
-  for (const request of fetches) request.interest = interests[request.url];
+  for (const request of fetches) request.interest = interests[request.url] ?? (isData(request) ? undefined : 'none');
 }
 
 async function untilStill(visit: Visit): Promise<void> {

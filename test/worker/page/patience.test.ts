@@ -20,6 +20,8 @@ test.each([
   ['/socket.io/?EIO=4', { type: 'XHR' }, 1500],
   ['/api/orders', { interest: 'poll' }, 1500],
   ['/api/updates', {}, 3000],
+  ['/worker.js', { type: 'Script', isWorkerScript: true, isIdle: true }, 3000],
+  ['/worker.js', { type: 'Script', isWorkerScript: true, isIdle: true, interest: 'none' }, NEVER],
   ['/api/orders', { interest: 'none' }, 250],
   ['/api/orders', { interest: 'stream', ...answered('application/x-ndjson') }, 2100],
   ['/camera', { type: 'Image', ...answered('multipart/x-mixed-replace') }, 600],

@@ -270,3 +270,9 @@ describe('a page that is followed', () => {
     expect(await outcomeOf(script)).toContain('abc');
   });
 });
+
+test('a worker whose script is slow to come is waited for', async () => {
+  const script = studio.serve(reply("postMessage('arrived')", { type: 'text/javascript', delay: 800 }));
+  const url = studio.serve(page(`new Worker('${script}').onmessage = (event) => show(event.data)`));
+  expect(await studio.markup({ url })).toContain('arrived');
+});

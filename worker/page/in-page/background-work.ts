@@ -1,4 +1,5 @@
 // The browser's ways of doing something off the page's thread and reporting back.
+import type { Fetches } from './fetches.ts';
 import { afterCall } from './hooks.ts';
 import type { Work } from './work.ts';
 
@@ -39,7 +40,7 @@ export function followEvents(work: Work): void {
 }
 
 /** A socket, an event stream or a worker may bring the content in an early message, or may never say anything. */
-export function followConversations(work: Work): void {
+export function followConversations(work: Work, fetches: Fetches): void {
   const turns = new WeakMap<EventTarget, number>();
   const expectAnswer = (name: string, peer: EventTarget, patience: number, mostTurns: number): void => {
     const turn = turns.get(peer) ?? 0;
@@ -49,6 +50,7 @@ export function followConversations(work: Work): void {
   for (const name of ['WebSocket', 'EventSource', 'Worker'] as const) {
     const construct = (native: typeof EventSource, args: unknown[], target: typeof EventSource): EventTarget => {
       const peer = Reflect.construct(native, args, target) as EventTarget;
+      if (name === 'Worker') fetches.noteWorker(peer, args[0]);
       // Counted by kind, since a page that cannot connect tries again without end.
       const attempt = turns.get(native.prototype) ?? 0;
       turns.set(native.prototype, attempt + 1);

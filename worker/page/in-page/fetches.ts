@@ -18,11 +18,16 @@ export class Fetches {
   static readonly POLLER = /\bat [\w$. ]*[Pp]oll(ing|er)?([A-Z]\w*)? \(/;
 
   readonly #fetches: Fetch[] = [];
+  readonly #ofWorkers = new WeakMap<object, Fetch>();
   readonly #readWhole = new WeakSet<Response>();
 
   constructor(work: Work) {
     afterCall(window, ['fetch'], (promise: Promise<Response>, _, [input]) => this.#follow(promise, input));
     afterCall(XMLHttpRequest.prototype, ['open'], (_, __, [, url]) => void this.#note(url, true));
+    afterCall(Worker.prototype, ['terminate'], (_, worker) => {
+      const script = this.#ofWorkers.get(worker);
+      if (script) script.isAwaited = false;
+    });
     afterCall(Response.prototype, ['clone'], (_, response) => void this.#readWhole.add(response));
     // The download is the worker's to wait for. These holds cover the step from its end to the page's callback.
     const readers = ['json', 'text', 'blob', 'arrayBuffer', 'bytes', 'formData'];
@@ -32,9 +37,13 @@ export class Fetches {
     });
   }
 
-  /** Calls of `fetch` and of `XMLHttpRequest.open`. */
+  /** Calls of `fetch` and of `XMLHttpRequest.open`, and new workers. */
   get started(): number {
     return this.#fetches.length;
+  }
+
+  noteWorker(worker: object, url: unknown): void {
+    this.#ofWorkers.set(worker, this.#note(url, true));
   }
 
   /** By URL. Where several fetches share one, the keenest counts. */

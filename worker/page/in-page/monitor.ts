@@ -67,7 +67,9 @@ export class Monitor {
   #hasFinished = false;
 
   constructor() {
-    for (const follow of [followPromises, followEvents, followConversations]) follow(this.#work);
+    followPromises(this.#work);
+    followEvents(this.#work);
+    followConversations(this.#work, this.fetches);
     keepDrawingBuffers();
     seemVisible();
     seemToFillScreen();
