@@ -1,6 +1,7 @@
 // A large print takes a whole core and hundreds of megabytes until it ends. More of them at once than there are cores
 // finish no sooner, and more than fit in memory are killed, so they take turns.
 import { addAbortListener } from 'node:events';
+import { untilAborted } from '../abort.ts';
 
 /** Measured on long tables and on prose. */
 const BYTES_PER_ELEMENT = 16 * 1024;
@@ -38,7 +39,7 @@ export class PrintTurns {
   async take(elements: number, longestWait: number, ended: AbortSignal): Promise<void> {
     ended.throwIfAborted();
     if (!(elements >= FEWEST_ELEMENTS)) return;
-    const { promise, resolve, reject } = Promise.withResolvers<void>();
+    const { promise, resolve } = Promise.withResolvers<void>();
     const print: Print = {
       bytes: elements * BYTES_PER_ELEMENT,
       start: () => {
@@ -47,7 +48,6 @@ export class PrintTurns {
       },
     };
     addAbortListener(ended, () => {
-      reject(ended.reason);
       this.#waiting.delete(print);
       this.#running.delete(print);
       this.#startThoseThatFit();
@@ -55,7 +55,7 @@ export class PrintTurns {
     const patience = setTimeout(print.start, Math.min(longestWait, elements * PATIENCE_PER_ELEMENT));
     this.#waiting.add(print);
     this.#startThoseThatFit();
-    await promise.finally(() => clearTimeout(patience));
+    await untilAborted(promise, ended).finally(() => clearTimeout(patience));
   }
 
   #startThoseThatFit(): void {
