@@ -8,6 +8,7 @@ import { reapOrphans } from './chrome/folders.ts';
 import type { EgressGuard } from './egress/guard.ts';
 import { registerWorkerMetrics } from './metrics.ts';
 import { Pool } from './pool/pool.ts';
+import { scheduleAsBatchWork } from './scheduling.ts';
 
 export interface WorkerOptions extends ChromeSettings {
   spec: PoolSpec;
@@ -28,6 +29,7 @@ export function startWorker({ spec, guard, log, registry, machine = thisMachine(
     memoryBytes: () => pool.watchdog.memoryBytes,
     memoryLimit,
   });
+  scheduleAsBatchWork();
   const pool: Pool = new Pool({ spec, slots, cpus: machine.cpus, memoryLimit, chrome, guard, log, metrics });
   reapOrphans().then(
     (reaped) => reaped > 0 && log.info({ reaped }, 'Removed browsers that an earlier worker left behind.'),

@@ -28,12 +28,6 @@ export interface ChromeProcess {
 
 const KEPT_OUTPUT = 4096;
 
-/**
- * A render is hundreds of messages between Chrome's threads. Under SCHED_BATCH a message does not preempt its sender,
- * which saves a tenth of the CPU on a busy worker. gVisor has no such policy, and Chrome runs there all the same.
- */
-const AS_BATCH_TASK = 'chrt --batch --pid 0 $$ 2>/dev/null; exec "$0" "$@"';
-
 /** Chrome gets no other variable, since the worker's may hold secrets and proxy settings. */
 const PASSED_VARIABLE = /^(PATH|TZ|LANG|LANGUAGE|LC_\w+|LD_LIBRARY_PATH|FONTCONFIG_\w+|XDG_DATA_(HOME|DIRS))$/;
 
@@ -58,7 +52,7 @@ export async function startChrome({ chromePath, sandbox, caBundle }: ChromeSetti
     });
   }
   // A group of its own keeps a terminal's Ctrl-C away from Chrome while renders drain.
-  const child = spawn('/bin/sh', ['-c', AS_BATCH_TASK, executable, ...chromeFlags(folder, sandbox)], {
+  const child = spawn(executable, chromeFlags(folder, sandbox), {
     detached: true,
     env: environment(folder),
     stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
