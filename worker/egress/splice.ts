@@ -1,8 +1,9 @@
 // Copying between Chrome's connection and the origin's.
 import type { OnReadOpts, Socket } from 'node:net';
 
-const SMALLEST_BUFFER = 32 * 1024;
-const LARGEST_BUFFER = 512 * 1024;
+const BUFFER_BYTES = 512 * 1024;
+/** Every connection starts by reading into this one, so what is read must be copied out at once. */
+const SHARED_BUFFER = Buffer.allocUnsafeSlow(64 * 1024);
 
 /** Copies bytes both ways until either side is gone. What the origin sent before it closed is still delivered. */
 export function splice(browser: Socket, origin: Socket, onBytes: (count: number) => void): void {
@@ -17,18 +18,21 @@ export function splice(browser: Socket, origin: Socket, onBytes: (count: number)
 }
 
 /**
- * A short cut for the origin's bytes, which then pass `splice` by: one buffer, which grows with the flow, in place of
- * an allocation for every read. It takes about a third off the guard's cost on a large download.
+ * A short cut for the origin's bytes, which then pass `splice` by. A long flow gets one buffer of its own in place of
+ * an allocation for every read, which takes about a third off the guard's cost on a large download.
  */
 export function readInto(browser: Socket, resume: () => void, onBytes: (count: number) => void): OnReadOpts {
-  let next = Buffer.allocUnsafeSlow(SMALLEST_BUFFER);
+  let next = SHARED_BUFFER;
+  let total = 0;
   const isFlushed = (): boolean => browser.writableLength === 0;
   return {
     buffer: () => next,
     callback: (count, buffer) => {
-      if (count === buffer.length && count < LARGEST_BUFFER) next = Buffer.allocUnsafeSlow(count * 4);
+      total += count;
+      if (next === SHARED_BUFFER && total > BUFFER_BYTES) next = Buffer.allocUnsafeSlow(BUFFER_BYTES);
       onBytes(count);
-      browser.write(buffer.subarray(0, count), () => isFlushed() && resume());
+      const bytes = buffer.subarray(0, count);
+      browser.write(buffer === SHARED_BUFFER ? Buffer.from(bytes) : bytes, () => isFlushed() && resume());
       // Until the kernel has taken all of the buffer, nothing more may be read into it.
       return isFlushed();
     },
