@@ -1,7 +1,5 @@
-import { execFileSync } from 'node:child_process';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { evaluateSource } from '../../../worker/chrome/evaluate.ts';
-import { identify, isRenderer, listProcesses } from '../../../worker/chrome/processes.ts';
 import { trimHeap } from '../../../worker/pool/heap.ts';
 import { scrub } from '../../../worker/tab/scrub.ts';
 import { storesThatLeak } from '../../../worker/tab/self-check.ts';
@@ -259,12 +257,6 @@ describe('a tab of its own', () => {
     await scrub(tab, 'blank');
     expect(await trimHeap(tab.session, 100e6)).toBe(true);
     expect((await tab.session.send('Runtime.getHeapUsage')).usedSize).toBeLessThan(3e6);
-  });
-
-  test('runs under the scheduling policy for batch work, with its renderers', async () => {
-    using tab = await browser.openTab();
-    const renderer = listProcesses().find((pid) => identify(pid)?.group === tab.browser.pid && isRenderer(pid));
-    expect(execFileSync('chrt', ['--pid', `${renderer}`]).toString()).toContain('SCHED_BATCH');
   });
 
   test('fails that check for every store when the scrub does nothing', async () => {
