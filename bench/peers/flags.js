@@ -8,6 +8,7 @@ const DISABLED_FEATURES = [
   'NetworkServiceDedicatedThread',
   'ScriptStreaming',
   'ThreadedPreloadScanner',
+  'DomStorageSqliteInMemory',
 ];
 
 /** The fastest flags that we found for a browser that opens a page per render. They give up some of Chrome's safety. */

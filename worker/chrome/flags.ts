@@ -20,6 +20,8 @@ const DISABLED_FEATURES = [
   'NetworkServiceDedicatedThread',
   'ScriptStreaming',
   'ThreadedPreloadScanner',
+  // A new context and each scrub would set up two SQLite databases. LevelDB, the older store, starts quicker.
+  'DomStorageSqliteInMemory',
   // Caches for a next visit, which the scrub would empty.
   'CacheSharingForPervasiveResources',
   'InlineScriptCache',
