@@ -30,7 +30,7 @@ function keepHeapSmall(): void {
   setFlagsFromString('--semi-space-growth-factor=1');
   setFlagsFromString('--optimize-for-size');
   // Or it would collect so often as to cost a render a millisecond.
-  setFlagsFromString('--heap-growing-percent=50');
+  setFlagsFromString('--heap-growing-percent=25');
 }
 
 function addChromeOption(command: Command): Command {
