@@ -18,7 +18,7 @@ export interface WorkerOptions extends ChromeSettings {
   machine?: Machine;
 }
 
-export type Worker = LocalSlots & Pick<Pool, 'whenReady' | 'close'>;
+export type Worker = LocalSlots & Pick<Pool, 'whenReady' | 'stranded' | 'close'>;
 
 /** Starts the browsers, and returns without waiting for them. */
 export function startWorker({ spec, guard, log, registry, machine = thisMachine(), ...chrome }: WorkerOptions): Worker {

@@ -1,10 +1,16 @@
 import { randomUUID } from 'node:crypto';
+import { addAbortListener, setMaxListeners } from 'node:events';
 import { buffer } from 'node:stream/consumers';
 import type { RenderService } from '../../server/render-service.ts';
+import { untilAborted } from '../../worker/abort.ts';
 import { capacityOf, thisMachine } from '../../worker/capacity.ts';
 import type { BrowserSettings } from '../browsers.ts';
 import { MachineSlots } from './machine-slots.ts';
 import { HopelessError, type Outcome, type Renderer, type Run, type Submission } from './renderer.ts';
+
+function hopelessError(cause: Error): HopelessError {
+  return new HopelessError(cause.message, { cause });
+}
 
 /** Renders in this process. It takes its slots and starts Chrome only when there is something to render. */
 export class LocalRenderer implements Renderer {
@@ -13,6 +19,8 @@ export class LocalRenderer implements Renderer {
   readonly #settings: BrowserSettings;
   readonly #run: Run;
   readonly #resources = new AsyncDisposableStack();
+  /** Aborts when Chrome cannot be started, at first or after a crash. */
+  readonly #hopeless = new AbortController();
   #service: Promise<RenderService> | undefined;
 
   constructor(settings: BrowserSettings, run: Run, concurrency = Number.POSITIVE_INFINITY) {
@@ -23,21 +31,28 @@ export class LocalRenderer implements Renderer {
     this.#machineSlots = new MachineSlots(slots);
     this.#settings = settings;
     this.#run = run;
+    setMaxListeners(0, this.#hopeless.signal);
   }
 
-  async render({ request }: Submission): Promise<Outcome> {
+  render({ request }: Submission): Promise<Outcome> {
     this.#service ??= this.#start().catch((cause: Error) => {
-      throw new HopelessError(cause.message, { cause });
+      throw hopelessError(cause);
     });
-    const service = await this.#service;
-    const job = { id: randomUUID(), caller: 'local', request, signal: this.#run.signal };
-    const { body, report } = await service.render({ ...job, timeout: service.timeoutFor(request) });
-    const bytes = Buffer.isBuffer(body) ? body : await buffer(body);
-    return { ...report, bytes, failed: report.failedRequests.map(({ url }) => url) };
+    return untilAborted(
+      this.#service.then((service) => this.#renderOn(service, request)),
+      this.#hopeless.signal,
+    );
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
     await this.#resources.disposeAsync();
+  }
+
+  async #renderOn(service: RenderService, request: Submission['request']): Promise<Outcome> {
+    const job = { id: randomUUID(), caller: 'local', request, signal: this.#run.signal };
+    const { body, report } = await service.render({ ...job, timeout: service.timeoutFor(request) });
+    const bytes = Buffer.isBuffer(body) ? body : await buffer(body);
+    return { ...report, bytes, failed: report.failedRequests.map(({ url }) => url) };
   }
 
   async #start(): Promise<RenderService> {
@@ -54,6 +69,7 @@ export class LocalRenderer implements Renderer {
     // One render has no use for a tab that can be reused, and so none for the check that comes with it.
     if (this.#run.inputCount === 1) spec.browser.isolation = 'Context';
     const { worker, registry } = this.#resources.use(startBrowsers({ ...this.#settings, spec }, log));
+    addAbortListener(worker.stranded, () => this.#hopeless.abort(hopelessError(worker.stranded.reason)));
     const [{ RenderService }] = await Promise.all([import('../../server/render-service.ts'), worker.whenReady()]);
     // The queue holds only this run's own renders, so none is ever shed.
     const queue = { maxLength: this.concurrency, maxWait: Number.POSITIVE_INFINITY, reservedSlots: 0 };

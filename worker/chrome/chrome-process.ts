@@ -57,7 +57,9 @@ export async function startChrome({ chromePath, sandbox, caBundle }: ChromeSetti
     env: environment(folder),
     stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
   });
-  await once(child, 'spawn');
+  await once(child, 'spawn').catch((cause: Error) => {
+    throw new Error(`Chrome did not start: ${cause.message}`, { cause });
+  });
   cleanUp.move();
 
   const pid = child.pid as number;

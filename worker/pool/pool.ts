@@ -45,6 +45,7 @@ export class Pool implements LocalSlots {
   readonly #browsers = new Set<Browser>();
   readonly #launches = new Set<Promise<unknown>>();
   readonly #closing = new AbortController();
+  readonly #stranded = new AbortController();
   readonly #listeners: (() => void)[] = [];
   readonly #firstPass = Promise.withResolvers<void>();
   readonly #care: TabCare;
@@ -59,7 +60,7 @@ export class Pool implements LocalSlots {
   constructor(options: PoolOptions) {
     const { spec, guard, log, metrics, memoryLimit } = options;
     this.#options = options;
-    setMaxListeners(0, this.#closing.signal);
+    setMaxListeners(0, this.#closing.signal, this.stranded);
     forget(this.#firstPass.promise);
     this.#trust = new ScrubTrust(() => this.#checkScrub(), log);
     this.#care = new TabCare(spec, options.slots, guard, this.#trust, metrics.discards);
@@ -97,6 +98,11 @@ export class Pool implements LocalSlots {
 
   get trouble(): string | undefined {
     return this.ready ? undefined : (this.#launchFailure?.message ?? 'No slot has passed its health check.');
+  }
+
+  /** Aborts when a launch fails while no slot works. The pool goes on trying, which a server can afford to wait for. */
+  get stranded(): AbortSignal {
+    return this.#stranded.signal;
   }
 
   /** Resolves when a slot first passes its health check. Rejects if Chrome can never start. */
@@ -150,6 +156,7 @@ export class Pool implements LocalSlots {
         },
         onLaunchFailure: (error) => {
           this.#launchFailure = error;
+          if (!this.ready) this.#stranded.abort(error);
           if (error instanceof StartupError) throw error;
           log.error(error.message);
           this.#changed();

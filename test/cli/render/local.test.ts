@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { createReadStream, statSync } from 'node:fs';
+import { chmodSync, createReadStream, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
 import { MachineSlots } from '../../../cli/render/machine-slots.ts';
+import { findChrome } from '../../../worker/chrome/executable.ts';
 import { manifest, ROOT, runCli, scratchFolder, startCli } from '../../support/cli.ts';
 import { eventually } from '../../support/eventually.ts';
 import { readImage, solidPng } from '../../support/image.ts';
@@ -95,4 +96,29 @@ test('a run starts no browser until the machine has a slot for it, and says who 
   held[Symbol.dispose]();
   expect((await run.ended).code).toBe(0);
   expect(pdfText(folder.read('a.pdf'))).toContain('at last');
+});
+
+test.each([
+  [
+    'lacks a library',
+    'echo "libnss3.so: cannot open shared object file" >&2; exit 127',
+    /libnss3\.so: cannot open/,
+    [],
+  ],
+  ['starts only once', `mkdir "$0.ran" && exec ${findChrome()} "$@"`, /File exists/, ['a.html']],
+])('a Chrome that %s ends the run with its last words', async (_, script, words, written) => {
+  using folder = scratchFolder({
+    chrome: `#!/bin/sh\n${script}\n`,
+    'pool.json': manifest({ browser: { restart: { afterCount: 1 } } }),
+    'a.html': '<p>a',
+    'b.html': '<p>b',
+    'out/.keep': '',
+  });
+  chmodSync(join(folder.path, 'chrome'), 0o755);
+  const args = ['html', 'a.html', 'b.html', '-o', 'out', '-j', '1', '-f', 'pool.json'];
+  const { code, stderr } = await runCli([...args, '--chrome', join(folder.path, 'chrome')], { cwd: folder.path });
+  const lastLine = stderr.trimEnd().split('\n').at(-1);
+  expect(lastLine).toMatch(/^renderpool: Chrome did not start/);
+  expect(lastLine).toMatch(words);
+  expect([code, folder.list('out')]).toEqual([1, ['.keep', ...written]]);
 });
