@@ -21,7 +21,7 @@ export const WORK = {
     doneWhen: 'done',
     keepsNoTab: true,
   },
-  report: { title: '2,000-row report, HTML to PDF', kind: 'pdf', html: report, keepsNoTab: true },
+  report: { title: '2,000-row report, HTML to PDF', kind: 'pdf', html: report },
   gradient: {
     title: 'Card on a gradient, HTML to PNG',
     ...CARD,

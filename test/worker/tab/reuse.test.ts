@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { evaluateSource } from '../../../worker/chrome/evaluate.ts';
 import { trimHeap } from '../../../worker/pool/heap.ts';
-import { scrub } from '../../../worker/tab/scrub.ts';
+import { scrub, setStage } from '../../../worker/tab/scrub.ts';
 import { storesThatLeak } from '../../../worker/tab/self-check.ts';
 import { startBrowser } from '../../support/browser.ts';
 import { eventually } from '../../support/eventually.ts';
@@ -257,6 +257,16 @@ describe('a tab of its own', () => {
     await scrub(tab, 'blank');
     expect(await trimHeap(tab.session, 100e6)).toBe(true);
     expect((await tab.session.send('Runtime.getHeapUsage')).usedSize).toBeLessThan(3e6);
+  });
+
+  test('gives back the memory of a long table that had no script', async () => {
+    using tab = await browser.openTab();
+    await setStage(tab, 'scriptless');
+    const html = `<table>${'<tr><td>1<td>2<td>3<td>4'.repeat(2000)}</table>`;
+    await tab.session.send('Page.setDocumentContent', { frameId: tab.frameId, html });
+    await tab.session.send('Page.printToPDF');
+    await scrub(tab, 'inline');
+    expect(await trimHeap(tab.session, 100e6)).toBe(true);
   });
 
   test('fails that check for every store when the scrub does nothing', async () => {

@@ -14,4 +14,6 @@ export function emptyDocument(): void {
   document.replaceChildren();
   document.adoptedStyleSheets = [];
   scrollTo(0, 0);
+  // This forces a layout. Until there is one, the last page's boxes are alive and cannot be collected.
+  document.elementFromPoint(0, 0);
 }
