@@ -2,6 +2,7 @@ import type { RenderRequest } from '../../api/render/request.ts';
 import { pageBox, printableArea } from '../capture/page-box.ts';
 import type { Overrides } from '../tab/emulation.ts';
 import type { Plan } from './plan.ts';
+import { HIDING_WINDOW } from './print-only.ts';
 
 const DEFAULT_VIEWPORT = { width: 1280, height: 720 };
 
@@ -23,7 +24,12 @@ export function overridesFor(request: RenderRequest, plan: Plan, browserAgent: s
   const media = options.media ?? (kind === 'pdf' ? 'print' : '');
   const transparent = kind === 'screenshot' && options.transparent && options.type !== 'jpeg';
   return {
-    'Emulation.setDeviceMetricsOverride': { ...viewport, screenWidth: viewport.width, screenHeight: viewport.height },
+    'Emulation.setDeviceMetricsOverride': {
+      ...viewport,
+      ...(plan.isHiddenUntilPrinted && HIDING_WINDOW),
+      screenWidth: viewport.width,
+      screenHeight: viewport.height,
+    },
     'Emulation.setTouchEmulationEnabled': { enabled: viewport.mobile },
     'Emulation.setEmulatedMedia': {
       // From the start, so that fonts and images that only print styles use are loaded with the rest.

@@ -6,9 +6,18 @@ import { FONT, RED, upload, useStudio } from './studio.ts';
 
 const studio = useStudio({ sizing: { slots: 1 } });
 
-const LARGE = `<!--${' '.repeat(20_000)}-->`;
+/** A page that may name a file in its styles is never hidden. */
+const NEVER_HIDDEN = '<!-- url( -->';
 const ROWS = '<tr><td>Item<td>1.00'.repeat(80);
-const FILES = { 'red.png': solidPng(RED), 'blue.png': solidPng([0, 0, 255]), 'own.ttf': FONT };
+const FILES = {
+  'red.png': solidPng(RED),
+  'blue.png': solidPng([0, 0, 255]),
+  'own.ttf': FONT,
+  'icons.svg': '<svg xmlns="http://www.w3.org/2000/svg"><circle id="dot" cx="9" cy="9" r="9"/></svg>',
+};
+const SIZE_QUERIES = ['width < 400px', 'height < 400px', 'orientation: landscape', 'device-width < 400px']
+  .map((query, index) => `<style>@media (${query}) { #q${index} { display: none } }</style><p id="q${index}">${index}`)
+  .join('');
 
 async function print(html, options) {
   const { body } = await studio.render('pdf', upload({ 'index.html': `<!doctype html>${html}`, ...FILES }, options));
@@ -32,14 +41,31 @@ test.each([
   ['a header', '<style>@page { margin: 30mm }</style>Text', { header: '<b>Top</b>' }],
   ['paper for print', '<style>@media print { @page { size: A5 } }</style>Text', { landscape: true }],
   ['one long page', `<table>${ROWS}</table>`, { singlePage: true }],
-])('a large page with %s prints just as a small one does', async (_name, html, options = {}) => {
-  const small = await print(html, options);
+  ['a background in an escaped attribute', '<p style="background: url&#x28;red.png&#x29;">Text'],
+  ['an icon from a file', '<svg width="20" height="20"><use href="icons.svg#dot"/></svg>'],
+  ['a missing image', '<img src="none.png" alt="Missing"><img src="none.png" width="40" height="40">'],
+  ['units of the viewport', '<p style="width: 50vw; height: 50dvh; font-size: 5vmin; border: solid">Text'],
+  ['such units in its margins', '<style>@page { margin: 10vh 10vw }</style>Text'],
+  ['such units in its paper', '<style>@page { size: 50vw 50vh }</style>Text'],
+  ['queries of size', SIZE_QUERIES],
+  ['queries of size and a viewport', SIZE_QUERIES, { viewport: { width: 300, height: 200 }, landscape: true }],
+  [
+    'content that is skipped off screen',
+    `<div style="content-visibility: auto"><table>${ROWS}</table></div>`.repeat(2),
+  ],
+  ['content that is wider than the paper', '<p style="width: 1000px; text-align: right">Text'],
+  ['a transition', '<style>p { transition: 9s; color: blue } @media print { p { color: red } }</style><p>Text'],
+  ['form fields', '<textarea>One\nTwo</textarea><input value="Three"><progress value="0.5"></progress><details open>a'],
+  ['text from right to left', '<html dir="rtl"><div style="overflow: auto"><p style="width: 2000px">نص'],
+  ['scripts off', `<table>${ROWS}</table>`, { javascript: false }],
+])('a page with %s prints the same whether or not it may be hidden', async (_name, html, options = {}) => {
+  const shown = await print(html + NEVER_HIDDEN, options);
   // A new Document, which has none of the files yet.
   await studio.render('html', { html: '<script></script>' });
-  expect(await print(html + LARGE, options)).toBe(small);
+  expect(await print(html, options)).toBe(shown);
 });
 
 test('the page after one that was hidden until it was printed is not hidden', async () => {
-  expect(pdfText((await studio.render('pdf', { html: `First${LARGE}` })).body)).toContain('First');
+  expect(pdfText((await studio.render('pdf', { html: 'First' })).body)).toContain('First');
   expect(pdfText((await studio.render('pdf', { html: 'Second', media: 'screen' })).body)).toContain('Second');
 });
