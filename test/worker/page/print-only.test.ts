@@ -31,6 +31,7 @@ test.each([
     '<style>@media print { b { color: red } } @media screen { i { color: blue } }</style><b>a</b><i>b</i>',
   ],
   ['images', '<img src="red.png"><p style="height: 3000px"></p><img src="blue.png" loading="lazy" width="9">'],
+  ['a lazy image and a short wait', '<img src="blue.png" loading="lazy">', { waitUntil: 'load' }],
   ['an SVG image', '<svg><image href="red.png" width="9" height="9"/></svg>'],
   ['a picture for print', '<picture><source media="print" srcset="blue.png"><img src="red.png"></picture>'],
   ['a background', '<p style="background: url(red.png)">Text'],
